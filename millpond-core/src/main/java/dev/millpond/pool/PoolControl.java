@@ -1,0 +1,37 @@
+package dev.millpond.pool;
+
+import dev.millpond.monitor.BorrowTimer;
+import dev.millpond.monitor.MonitoredPool;
+import dev.millpond.monitor.PoolStats;
+import java.time.Duration;
+
+/** What an operator can do with a resource pool, whatever it lends. All methods are thread-safe. */
+public interface PoolControl extends MonitoredPool {
+    /** Returns a snapshot of the pool. */
+    PoolStats stats();
+
+    /**
+     * Replaces every resource, for when an address or a login has changed. Idle ones go now and lent ones when they
+     * come back, so none made before this call is lent after it. Any back-off ends.
+     */
+    void renew();
+
+    /** Stops lending and creating. Holders carry on; new borrowers wait, within their deadlines. */
+    void suspend();
+
+    /**
+     * Suspends the pool and destroys every resource as it becomes idle, until {@link #resume()}.
+     *
+     * @return whether nothing was left open, or being opened, within the timeout
+     */
+    boolean drain(Duration timeout) throws InterruptedException;
+
+    /** Ends a suspension or a drain. */
+    void resume();
+
+    /** Starts timing every borrow, at the cost of three readings of the clock each. */
+    void addTimer(BorrowTimer timer);
+
+    /** Removes a timer, if it was added. */
+    void removeTimer(BorrowTimer timer);
+}

@@ -1,0 +1,54 @@
+package dev.millpond.pool;
+
+/**
+ * A factory for resources that talk to a server, with the further things that a pool needs to know about those.
+ *
+ * @param <T> the resource
+ */
+public interface RemoteFactory<T> extends ResourceFactory<T> {
+    /** Why a server gave no new resource, which decides how the pool retries. */
+    enum Refusal {
+        /** It is down or unreachable: retry often, to resume within a second of its return. */
+        UNREACHABLE,
+        /** It has too many clients: keep serving on what there is, and stop growing for a while. */
+        BUSY,
+        /** The login is wrong: retry rarely, so as not to lock the account. */
+        CREDENTIALS
+    }
+
+    /** Sorts a failure of {@link #create()}. */
+    default Refusal refusal(Throwable failure) {
+        return Refusal.UNREACHABLE;
+    }
+
+    /**
+     * Returns what one borrower sees of the resource: a fresh object that {@link #reset} can make inert. It runs on the
+     * borrower's thread and must not block. The other methods get the resource, never the handle.
+     */
+    default T handle(T resource) {
+        return resource;
+    }
+
+    /**
+     * Tells whether this resource's reset needs the server. If so it runs on a pool thread, and the borrower waits for
+     * it no longer than {@code resetTimeout}. Must not block.
+     */
+    default boolean resetMayBlock(T resource) {
+        return false;
+    }
+
+    /**
+     * Makes calls that are blocked on the resource fail. It runs on a pool thread, beside those calls, when the pool
+     * gives up on a check, a reset, a holder or {@link #destroy} itself.
+     */
+    default void abort(T resource) throws Exception {}
+
+    /**
+     * Tells whether a resource that was just created or checked is only a stopgap, such as a connection to a demoted
+     * primary. The pool lends stopgaps but keeps trying, with back-off, to replace one; once it gets a proper resource
+     * it replaces them all.
+     */
+    default boolean isStopgap(T resource) {
+        return false;
+    }
+}

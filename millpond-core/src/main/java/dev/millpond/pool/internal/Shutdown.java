@@ -1,0 +1,99 @@
+package dev.millpond.pool.internal;
+
+import dev.millpond.monitor.internal.Clocks;
+import java.lang.System.Logger.Level;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
+
+/** Closes engines that share a host, in steps that are each bounded. An interrupt is kept for later. */
+final class Shutdown {
+    /** How long calls in flight get to end by themselves. */
+    private static final long SETTLE_NANOS = 1_000_000_000;
+
+    private static final long THREAD_GRACE_NANOS = 500_000_000;
+
+    private final Host host;
+    private final List<? extends Engine<?>> engines;
+    private boolean interrupted;
+
+    Shutdown(Host host, List<? extends Engine<?>> engines) {
+        this.host = host;
+        this.engines = engines;
+    }
+
+    void run(long graceNanos, long destroyNanos) {
+        synchronized (host.lock) {
+            engines.forEach(Shutdown::stopLending);
+            await(engine -> Census.of(engine).busy() == 0, graceNanos);
+            engines.forEach(Shutdown::revokeLeases);
+            await(engine -> engine.stock.places() == 0, SETTLE_NANOS);
+            engines.forEach(engine -> giveUp(engine, false));
+            await(engine -> engine.stock.places() == 0, destroyNanos);
+            engines.forEach(engine -> giveUp(engine, true));
+        }
+        engines.forEach(engine -> engine.watch.cancel());
+        host.events.close();
+        host.timers.clear();
+        for (Thread stuck : host.threads.close(THREAD_GRACE_NANOS)) {
+            Throwable where = new Throwable("The stack of " + stuck.getName());
+            where.setStackTrace(stuck.getStackTrace());
+            host.events.logNow(
+                    Level.WARNING, "closed, but a thread is stuck in a call that ignores abort and interrupt", where);
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private static <T> void stopLending(Engine<T> engine) {
+        engine.setGate(Engine.CLOSED, true);
+        engine.lender.turnAway(true);
+        engine.stock.retireAll("the pool closed", false);
+        for (Call<T> call : engine.calls.all()) {
+            if (call.kind == Call.Kind.CREATE && call.abandoned) {
+                engine.watchdog.interruptCreation(call);
+            }
+        }
+    }
+
+    private static <T> void revokeLeases(Engine<T> engine) {
+        for (Slot<T> slot : engine.table.all()) {
+            if (slot.tryHold(SlotState.LENT) || slot.tryHold(SlotState.RETURNING)) {
+                String message = Diagnosis.holderOf(slot) + " still held a resource after the grace period of close";
+                engine.host.events.log(Level.WARNING, message + ", so it is aborted", slot.borrowStack);
+                engine.stock.destroy(slot, "the pool closed", true);
+            }
+        }
+    }
+
+    private static <T> void giveUp(Engine<T> engine, boolean evenOnDestroying) {
+        for (Call<T> call : engine.calls.all()) {
+            if (call.kind == Call.Kind.CREATE) {
+                engine.watchdog.interruptCreation(call);
+            }
+            if (evenOnDestroying || call.kind != Call.Kind.DESTROY) {
+                engine.watchdog.giveUp(call);
+            }
+        }
+    }
+
+    /** Waits by the pool's clock or the real one, whichever passes first, so that a stopped clock cannot hang it. */
+    private void await(Predicate<Engine<?>> done, long nanos) {
+        long start = host.clock.nanoTime();
+        long realStart = System.nanoTime();
+        for (Engine<?> engine : engines) {
+            while (!done.test(engine)) {
+                long left = nanos - Math.max(host.clock.nanoTime() - start, System.nanoTime() - realStart);
+                if (left <= 0) {
+                    return;
+                }
+                try {
+                    TimeUnit.NANOSECONDS.timedWait(host.lock, Clocks.sleepFor(host.clock, left));
+                } catch (InterruptedException e) {
+                    interrupted = true;
+                }
+            }
+        }
+    }
+}

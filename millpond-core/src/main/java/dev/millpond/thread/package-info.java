@@ -1,0 +1,5 @@
+/** A pool of threads that runs many short tasks. */
+@NullMarked
+package dev.millpond.thread;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,21 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Resource pools, thread pools and the monitor that sizes and heals them. */
+@NullMarked
+@SuppressWarnings("module") // The modules that may see the internals are built after this one.
+module dev.millpond.core {
+    requires java.management;
+    requires static transitive org.jspecify;
+
+    exports dev.millpond.config;
+    exports dev.millpond.monitor;
+    exports dev.millpond.pool;
+    exports dev.millpond.thread;
+    exports dev.millpond.monitor.internal to
+            dev.millpond.jdbc,
+            dev.millpond.manager,
+            dev.millpond.testkit;
+    exports dev.millpond.pool.internal to
+            dev.millpond.jdbc,
+            dev.millpond.manager;
+}
