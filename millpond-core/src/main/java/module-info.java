@@ -4,10 +4,11 @@ import org.jspecify.annotations.NullMarked;
 @NullMarked
 @SuppressWarnings("module") // The modules that may see the internals are built after this one.
 module dev.millpond.core {
-    requires java.management;
+    requires transitive java.management;
     requires static transitive org.jspecify;
 
     exports dev.millpond.config;
+    exports dev.millpond.jmx;
     exports dev.millpond.monitor;
     exports dev.millpond.pool;
     exports dev.millpond.thread;

@@ -1,0 +1,102 @@
+package dev.millpond.jmx;
+
+import dev.millpond.monitor.MonitoredPool;
+import dev.millpond.monitor.PoolListener;
+import dev.millpond.pool.PoolControl;
+import java.lang.management.ManagementFactory;
+import java.util.regex.Pattern;
+import javax.management.InstanceAlreadyExistsException;
+import javax.management.InstanceNotFoundException;
+import javax.management.JMException;
+import javax.management.MBeanOperationInfo;
+import javax.management.MBeanParameterInfo;
+import javax.management.ObjectName;
+import javax.management.StandardMBean;
+
+/**
+ * Publishes pools on the platform MBean server, as {@code dev.millpond:type=Pool,name=orders}. A name with other
+ * characters than letters, digits and {@code _.-} is quoted, and a second pool of the same name gets {@code instance=2}.
+ * A bean reads its pool only when asked, so borrowers pay nothing for it.
+ */
+public final class PoolMBeans {
+    private static final Pattern PLAIN_NAME = Pattern.compile("[\\w.-]+");
+
+    private PoolMBeans() {}
+
+    /** Publishes a {@link PoolMXBean}, until the pool or the registration is closed. */
+    public static Registration register(PoolControl pool) {
+        return register(pool, "Pool", new NamedParameters(new PoolBean(pool), PoolMXBean.class));
+    }
+
+    private static Registration register(MonitoredPool pool, String type, StandardMBean bean) {
+        String value = PLAIN_NAME.matcher(pool.name()).matches() ? pool.name() : ObjectName.quote(pool.name());
+        String base = "dev.millpond:type=" + type + ",name=" + value;
+        for (int instance = 1; ; instance++) {
+            try {
+                ObjectName name = new ObjectName(instance == 1 ? base : base + ",instance=" + instance);
+                ManagementFactory.getPlatformMBeanServer().registerMBean(bean, name);
+                Registration registration = new Registration(pool, name);
+                pool.addListener(registration.untilPoolCloses);
+                return registration;
+            } catch (InstanceAlreadyExistsException taken) {
+                // Try the next number.
+            } catch (JMException e) {
+                throw new IllegalStateException("cannot register " + base, e);
+            }
+        }
+    }
+
+    /** One published bean. Thread-safe. */
+    public static final class Registration implements AutoCloseable {
+        private final MonitoredPool pool;
+        private final ObjectName name;
+        /** Guarded by this. Once set, the name may belong to another pool's bean. */
+        private boolean closed;
+
+        private final PoolListener untilPoolCloses = new PoolListener() {
+            @Override
+            public void onClose(String poolName) {
+                close();
+            }
+        };
+
+        private Registration(MonitoredPool pool, ObjectName name) {
+            this.pool = pool;
+            this.name = name;
+        }
+
+        /** Returns the name that the bean was given. */
+        public ObjectName name() {
+            return name;
+        }
+
+        /** Removes the bean and leaves the pool running. Closing twice is harmless. */
+        @Override
+        public synchronized void close() {
+            if (closed) {
+                return;
+            }
+            closed = true;
+            pool.removeListener(untilPoolCloses);
+            try {
+                ManagementFactory.getPlatformMBeanServer().unregisterMBean(name);
+            } catch (InstanceNotFoundException gone) {
+                // An operator or a container removed it first.
+            } catch (JMException e) {
+                throw new IllegalStateException("cannot unregister " + name, e);
+            }
+        }
+    }
+
+    /** Consoles would show the parameters of {@code resize}, the one operation that has any, as p0 and p1. */
+    private static final class NamedParameters extends StandardMBean {
+        <T> NamedParameters(T bean, Class<T> type) {
+            super(bean, type, true);
+        }
+
+        @Override
+        protected String getParameterName(MBeanOperationInfo operation, MBeanParameterInfo parameter, int index) {
+            return index == 0 ? "min" : "max";
+        }
+    }
+}

@@ -1,0 +1,140 @@
+package dev.millpond.jmx;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.millpond.pool.Lease;
+import dev.millpond.pool.Pool;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.time.Duration;
+import java.util.Arrays;
+import javax.management.JMX;
+import javax.management.MBeanAttributeInfo;
+import javax.management.MBeanParameterInfo;
+import javax.management.MBeanServer;
+import javax.management.ObjectName;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class PoolMBeansTest {
+    private static final MBeanServer SERVER = ManagementFactory.getPlatformMBeanServer();
+    private static final Duration PATIENCE = Duration.ofMinutes(1);
+
+    private static Pool<Object> pool(String name) {
+        return Pool.builder(Object::new).name(name).minSize(0).maxSize(3).build();
+    }
+
+    private static PoolMXBean proxy(ObjectName name) {
+        return JMX.newMXBeanProxy(SERVER, name, PoolMXBean.class);
+    }
+
+    @Test
+    void showsStatistics() throws Exception {
+        try (Pool<Object> pool = pool("jmx-orders")) {
+            PoolMBeans.register(pool);
+            PoolMXBean bean = proxy(new ObjectName("dev.millpond:type=Pool,name=jmx-orders"));
+            pool.acquire().close();
+            try (Lease<Object> lease = pool.acquire()) {
+                assertThat(bean.getInUse()).isEqualTo(1);
+                assertThat(bean.getBorrows()).isEqualTo(2);
+                assertThat(bean.getMaxSize()).isEqualTo(3);
+                assertThat(bean.getHealth()).isEqualTo("HEALTHY");
+            }
+            assertThat(bean.getInUse()).isZero();
+        }
+    }
+
+    @Test
+    void operatesThePool() throws Exception {
+        try (Pool<Object> pool = pool("jmx-operated")) {
+            PoolMXBean bean = proxy(PoolMBeans.register(pool).name());
+            bean.resize(1, 1);
+            assertThat(pool.stats().maxSize()).isEqualTo(1);
+            assertThatThrownBy(() -> bean.resize(5, 2)).hasMessageContaining("minSize (5)");
+
+            Object first = pool.call(resource -> resource);
+            bean.renew();
+            Object second = pool.call(resource -> resource);
+            assertThat(second).isNotSameAs(first);
+
+            bean.suspend();
+            assertThat(bean.isSuspended()).isTrue();
+            assertThat(pool.tryAcquire()).isEmpty();
+            bean.resume();
+            pool.acquire(PATIENCE).close();
+        }
+    }
+
+    @Test
+    void namesTheParametersOfResize() throws Exception {
+        try (Pool<Object> pool = pool("jmx-parameters")) {
+            assertThat(Arrays.stream(SERVER.getMBeanInfo(
+                                            PoolMBeans.register(pool).name())
+                                    .getOperations())
+                            .flatMap(operation -> Arrays.stream(operation.getSignature()))
+                            .map(MBeanParameterInfo::getName))
+                    .containsExactly("min", "max");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"a,type=Other", "a:b", "*", "what?", "say \"hi\"", "back\\", "two\nlines", "заказы 池"})
+    void anyNameIsSafe(String name) {
+        try (Pool<Object> pool = pool(name)) {
+            ObjectName objectName = PoolMBeans.register(pool).name();
+            assertThat(objectName.getKeyPropertyList()).containsOnlyKeys("type", "name");
+            assertThat(ObjectName.unquote(objectName.getKeyProperty("name"))).isEqualTo(name);
+            assertThat(proxy(objectName).getName()).isEqualTo(name);
+        }
+    }
+
+    @Test
+    void poolsOfOneNameKeepTheirOwnBeans() {
+        try (Pool<Object> second = pool("jmx-twin")) {
+            ObjectName firstName;
+            ObjectName secondName;
+            try (Pool<Object> first = pool("jmx-twin")) {
+                firstName = PoolMBeans.register(first).name();
+                secondName = PoolMBeans.register(second).name();
+                proxy(secondName).resize(0, 7);
+                assertThat(first.stats().maxSize()).isEqualTo(3);
+            }
+            assertThat(SERVER.isRegistered(firstName)).isFalse();
+            assertThat(proxy(secondName).getMaxSize()).isEqualTo(7);
+        }
+    }
+
+    @Test
+    void closingAgainSparesTheNextOwnerOfTheName() {
+        try (Pool<Object> second = pool("jmx-heir")) {
+            PoolMBeans.Registration heir;
+            try (Pool<Object> first = pool("jmx-heir")) {
+                PoolMBeans.Registration old = PoolMBeans.register(first);
+                old.close();
+                heir = PoolMBeans.register(second);
+                assertThat(heir.name()).isEqualTo(old.name());
+                old.close();
+            }
+            assertThat(SERVER.isRegistered(heir.name())).isTrue();
+        }
+    }
+
+    @Test
+    void showsNoMessageOfAFailure() throws Exception {
+        try (Pool<Object> pool = Pool.<Object>builder(() -> {
+                    throw new IOException("cannot log in with hunter2");
+                })
+                .build()) {
+            ObjectName name = PoolMBeans.register(pool).name();
+            await().atMost(PATIENCE).until(() -> proxy(name).getLastFailure().equals("java.io.IOException"));
+            for (MBeanAttributeInfo attribute : SERVER.getMBeanInfo(name).getAttributes()) {
+                assertThat(SERVER.getAttribute(name, attribute.getName()))
+                        .asString()
+                        .doesNotContain("hunter2");
+            }
+        }
+    }
+}
