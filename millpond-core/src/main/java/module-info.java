@@ -9,6 +9,7 @@ module dev.millpond.core {
 
     exports dev.millpond.config;
     exports dev.millpond.jmx;
+    exports dev.millpond.kind;
     exports dev.millpond.monitor;
     exports dev.millpond.pool;
     exports dev.millpond.thread;

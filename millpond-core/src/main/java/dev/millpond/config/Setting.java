@@ -2,7 +2,9 @@ package dev.millpond.config;
 
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -24,15 +26,31 @@ public final class Setting<T> {
     private final String range;
     private final Predicate<T> inRange;
     private final String meaning;
+    private final boolean required;
+    private final boolean secret;
 
     private Setting(
             String name, Class<T> type, @Nullable T defaultValue, String range, Predicate<T> inRange, String meaning) {
+        this(name, type, defaultValue, range, inRange, meaning, false, false);
+    }
+
+    private Setting(
+            String name,
+            Class<T> type,
+            @Nullable T defaultValue,
+            String range,
+            Predicate<T> inRange,
+            String meaning,
+            boolean required,
+            boolean secret) {
         this.name = name;
         this.type = type;
         this.defaultValue = defaultValue;
         this.range = range;
         this.inRange = inRange;
         this.meaning = meaning;
+        this.required = required;
+        this.secret = secret;
     }
 
     /** Declares a whole number from {@code min} to {@code max}. */
@@ -65,10 +83,61 @@ public final class Setting<T> {
     /** Declares a choice among the constants of an enum. */
     public static <E extends Enum<E>> Setting<E> choice(String name, E defaultValue, String meaning) {
         Class<E> type = defaultValue.getDeclaringClass();
-        String range = Arrays.stream(type.getEnumConstants())
-                .map(constant -> constant.name().toLowerCase(Locale.ROOT).replace('_', '-'))
-                .collect(Collectors.joining(", "));
+        String range = Arrays.stream(type.getEnumConstants()).map(Display::of).collect(Collectors.joining(", "));
         return new Setting<>(name, type, defaultValue, range, value -> true, meaning);
+    }
+
+    /** Declares text with no default; read it with {@link Settings#find}, or make it {@link #required()}. */
+    public static Setting<String> text(String name, String meaning) {
+        return new Setting<>(name, String.class, null, "text", value -> true, meaning);
+    }
+
+    /** Declares text with a default. */
+    public static Setting<String> text(String name, String defaultValue, String meaning) {
+        return new Setting<>(name, String.class, defaultValue, "text", value -> true, meaning);
+    }
+
+    /** Declares text with no default that is never shown, such as a password. */
+    public static Setting<String> secret(String name, String meaning) {
+        return new Setting<>(name, String.class, null, "text", value -> true, meaning, false, true);
+    }
+
+    /** Declares an address with no default. It may hold a password, which is never shown. */
+    public static Setting<String> url(String name, String meaning) {
+        return text(name, meaning).allowing("a URL", value -> !value.isBlank());
+    }
+
+    /** Declares a list of texts, empty by default. */
+    @SuppressWarnings("unchecked") // A class literal cannot carry type arguments.
+    public static Setting<List<String>> list(String name, String meaning) {
+        var type = (Class<List<String>>) (Class<?>) List.class;
+        return new Setting<>(name, type, List.of(), "a list of texts", value -> true, meaning);
+    }
+
+    /** Declares a map of texts, empty by default. Values whose keys suggest a secret are never shown. */
+    @SuppressWarnings("unchecked") // A class literal cannot carry type arguments.
+    public static Setting<Map<String, String>> map(String name, String meaning) {
+        var type = (Class<Map<String, String>>) (Class<?>) Map.class;
+        return new Setting<>(name, type, Map.of(), "a map of texts", value -> true, meaning);
+    }
+
+    /** Returns a declaration like this one that has no default and must be given. */
+    public Setting<T> required() {
+        return new Setting<>(name, type, null, range, inRange, meaning, true, secret);
+    }
+
+    /** Returns a declaration like this one that has no default and may be left out; see {@link Settings#find}. */
+    public Setting<T> optional() {
+        return new Setting<>(name, type, null, range, inRange, meaning, false, secret);
+    }
+
+    /**
+     * Returns a declaration like this one that allows fewer values.
+     *
+     * @param range the allowed values, in words that complete "must be"
+     */
+    public Setting<T> allowing(String range, Predicate<? super T> test) {
+        return new Setting<>(name, type, defaultValue, range, inRange.and(test), meaning, required, secret);
     }
 
     /** Converts a time to nanoseconds, treating anything past a century as a century so that it cannot overflow. */
@@ -95,6 +164,26 @@ public final class Setting<T> {
         return Optional.ofNullable(defaultValue);
     }
 
+    /** Returns the name in kebab case, as files and the docs spell it. */
+    public String key() {
+        return name.replaceAll("([a-z0-9])([A-Z])", "$1-$2").toLowerCase(Locale.ROOT);
+    }
+
+    /** Tells whether a value must be given. */
+    public boolean isRequired() {
+        return required;
+    }
+
+    /** Tells whether the whole value is a secret. */
+    public boolean isSecret() {
+        return secret;
+    }
+
+    /** Returns a value as a file would spell it, with secrets masked, so that it is fit for errors and reports. */
+    public String show(T value) {
+        return secret ? Secrets.MASK : Display.of(value);
+    }
+
     /** Returns the allowed values, in words. */
     public String range() {
         return range;
@@ -113,7 +202,7 @@ public final class Setting<T> {
     public T check(T value) {
         Objects.requireNonNull(value, name);
         if (!inRange.test(value)) {
-            throw new IllegalArgumentException(name + " must be " + range + ", but is " + value);
+            throw new IllegalArgumentException(name + " must be " + range + ", but is " + show(value));
         }
         return value;
     }

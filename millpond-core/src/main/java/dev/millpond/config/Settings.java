@@ -1,8 +1,14 @@
 package dev.millpond.config;
 
 import java.time.Duration;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
 
 /** Values for some settings; the rest have their defaults. Immutable. */
 public final class Settings {
@@ -26,8 +32,15 @@ public final class Settings {
      */
     public <T> Settings with(Setting<T> setting, T value) {
         Map<Setting<?>, Object> copy = new HashMap<>(values);
-        copy.put(setting, setting.check(value));
+        copy.put(setting, frozen(setting.check(value)));
         return new Settings(copy);
+    }
+
+    private static Object frozen(Object value) {
+        if (value instanceof Map<?, ?> map) {
+            return Collections.unmodifiableMap(new LinkedHashMap<>(map));
+        }
+        return value instanceof List<?> list ? List.copyOf(list) : value;
     }
 
     /** Returns a copy in which everything that is set in {@code overrides} has that value. */
@@ -54,8 +67,32 @@ public final class Settings {
                 : setting.defaultValue().orElseThrow(() -> new IllegalArgumentException(setting + " is required"));
     }
 
+    /** Returns the setting's value, or else its default, if it has either. */
+    public <T> Optional<T> find(Setting<T> setting) {
+        return isSet(setting) ? Optional.of(get(setting)) : setting.defaultValue();
+    }
+
+    /** Tells whether any of these settings has another value in {@code other}, defaults included. */
+    public boolean differs(Settings other, Collection<? extends Setting<?>> among) {
+        return among.stream().anyMatch(setting -> !find(setting).equals(other.find(setting)));
+    }
+
+    /** Returns the setting's value or default as {@link Setting#show} spells it, if it has either. */
+    public <T> Optional<String> show(Setting<T> setting) {
+        return find(setting).map(setting::show);
+    }
+
     /** Returns a time setting in nanoseconds; see {@link Setting#nanos}. */
     public long nanos(Setting<Duration> setting) {
         return Setting.nanos(get(setting));
+    }
+
+    /** Lists the values that were given, with secrets masked. */
+    @Override
+    public String toString() {
+        return values.keySet().stream()
+                .map(setting -> setting + "=" + show(setting).orElseThrow())
+                .sorted()
+                .collect(Collectors.joining(", ", "{", "}"));
     }
 }

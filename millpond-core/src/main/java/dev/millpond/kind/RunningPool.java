@@ -1,0 +1,38 @@
+package dev.millpond.kind;
+
+import dev.millpond.config.Settings;
+import dev.millpond.monitor.MonitoredPool;
+import java.util.Optional;
+
+/** A pool that a {@link PoolKind} has started, as its manager sees it. */
+public interface RunningPool extends AutoCloseable {
+    /**
+     * Returns what users get, always the same object: a {@link dev.millpond.pool.Pool}, a thread pool, or a
+     * {@code DataSource}. A pool of resources implements {@link dev.millpond.pool.PoolControl}.
+     */
+    MonitoredPool pool();
+
+    /** Returns the class of what it lends, if {@link #pool()} is a {@link dev.millpond.pool.Pool}. */
+    default Optional<Class<?>> resourceType() {
+        return Optional.empty();
+    }
+
+    /**
+     * Replaces all settings with checked ones, without waiting and without disturbing holders or waiters. Resources
+     * are renewed only if they no longer fit, as when the address or the login has changed.
+     */
+    void reconfigure(Settings settings);
+
+    /**
+     * Reports a borrowed object that is no {@link dev.millpond.pool.Lease}, such as a JDBC connection, as broken.
+     *
+     * @return whether it came from this pool, even if it has been given back since; if not, nothing was done
+     */
+    default boolean repair(Object borrowed, Throwable cause) {
+        return false;
+    }
+
+    /** Closes the pool gracefully, and returns when it has ended. */
+    @Override
+    void close();
+}
