@@ -2,22 +2,132 @@ package dev.millpond.monitor.internal.sizing;
 
 import dev.millpond.monitor.LoadSample;
 import dev.millpond.monitor.SizingDecision;
+import dev.millpond.monitor.internal.Clocks;
+import org.jspecify.annotations.Nullable;
 
-/** Grows while work waits, and shrinks once the peak is forgotten. */
+/**
+ * Grows while work waits, and shrinks once the peak is forgotten.
+ *
+ * <p>The pool itself keeps one creation in flight while work waits. This policy asks for more in a <i>surge</i>, when
+ * the queue will last and work is completing, and as a <i>rescue</i>, when a waiter is half way to its timeout. A
+ * stalled server completes nothing, and so causes no surge.
+ */
 public final class DemandPolicy implements BuiltInPolicy {
-    private int peak = -1;
-    private long peakAt;
+    private static final String FITS = "the size fits the load";
+
+    /** A queue that drains within this many creation times is not worth a surge. */
+    private static final int LASTING_CREATIONS = 4;
+
+    private static final int SURGE_FACTOR = 2;
+    private static final long SLOWEST_HALVING_NANOS = 1_000_000_000;
+
+    private final PeakMemory peaks = new PeakMemory();
+    private SizingDecision decision = SizingDecision.of(0, FITS);
+
+    private boolean started;
+    private long previousAt;
+    private int previousWaiting;
+    private long halvedAt;
+
+    /** The size that the latest surge or rescue aims at; 0 once the queue has gone. */
+    private int goal;
+
+    private long completionsAtGrowth = -1;
 
     @Override
     public SizingDecision decide(LoadSample sample) {
-        int needed = sample.waited() ? sample.size() + sample.creating() : sample.peakBusy();
-        if (needed >= peak || sample.nanoTime() - peakAt >= sample.memoryNanos()) {
-            peak = needed;
-            peakAt = sample.nanoTime();
+        return decide(sample, NO_LIMIT, null);
+    }
+
+    /** Decides under another policy's limit, which comes with a reason when it has just changed. */
+    SizingDecision decide(LoadSample sample, int limit, @Nullable String limitReason) {
+        if (!started) {
+            started = true;
+            previousAt = sample.nanoTime();
+            halvedAt = sample.nanoTime();
         }
-        if (sample.waiting() > 0) {
-            return SizingDecision.of(Math.min(sample.busy() + sample.waiting(), 2 * sample.size()), "work is waiting");
+        remember(sample, limit);
+        goal = Math.min(goal, sample.waiting() == 0 ? 0 : wanted(sample, limit));
+        String growth = sample.waiting() == 0 ? null : grow(sample, limit);
+        int surplus = surplusDue(sample);
+        previousAt = sample.nanoTime();
+        previousWaiting = sample.waiting();
+
+        int target = Math.max(goal, sample.size() - surplus);
+        String reason;
+        if (target < sample.size()) {
+            reason = limitReason == null ? whyShrink(sample) : whyShrink(sample) + "; " + limitReason;
+        } else if (limitReason != null) {
+            reason = limitReason;
+        } else if (growth != null) {
+            reason = growth;
+        } else {
+            reason = target > sample.size() ? decision.reason() : FITS;
         }
-        return SizingDecision.of(Math.min(peak, sample.size() + sample.creating()), "the peak has passed");
+        if (target != decision.target() || limit != decision.limit() || !reason.equals(decision.reason())) {
+            decision = new SizingDecision(target, limit, reason);
+        }
+        return decision;
+    }
+
+    /** A peak between two samples is dated to the first, so that it ages when a clock jumps. */
+    private void remember(LoadSample sample, int limit) {
+        int all = Math.max(sample.busy(), Math.min(limit, sample.size() + Math.min(1, sample.creating())));
+        peaks.record(sample.waited() ? all : sample.peakBusy(), previousAt, sample.memoryNanos());
+        peaks.record(sample.waiting() > 0 ? all : sample.busy(), sample.nanoTime(), sample.memoryNanos());
+    }
+
+    private static int wanted(LoadSample sample, int limit) {
+        return (int) Math.min((long) sample.busy() + sample.waiting(), Math.min(limit, sample.maxSize()));
+    }
+
+    /** Raises the goal if the queue calls for it, and then says why. */
+    private @Nullable String grow(LoadSample sample, int limit) {
+        boolean rescue = sample.timeoutNanos() > 0
+                && sample.oldestWaitNanos() >= sample.timeoutNanos() / 2 - sample.creationNanos();
+        if (!rescue && !(sample.completions() > completionsAtGrowth && queueWillLast(sample))) {
+            return null;
+        }
+        completionsAtGrowth = sample.completions();
+        int wanted = wanted(sample, limit);
+        int aim = rescue ? wanted : (int) Math.min(wanted, (long) SURGE_FACTOR * sample.size());
+        if (aim <= Math.max(goal, sample.size() + sample.creating())) {
+            return null;
+        }
+        goal = aim;
+        String load = sample.waiting() + " waiting behind " + sample.busy() + " busy";
+        return rescue
+                ? load + ", the first for " + Clocks.describe(sample.oldestWaitNanos()) + " of a timeout of "
+                        + Clocks.describe(sample.timeoutNanos())
+                : load + ", and the queue is not clearing";
+    }
+
+    private boolean queueWillLast(LoadSample sample) {
+        long elapsed = sample.nanoTime() - previousAt;
+        if (previousWaiting == 0 || elapsed <= 0) {
+            return false;
+        }
+        double growthPerNano = (double) (sample.waiting() - previousWaiting) / elapsed;
+        return sample.waiting() + growthPerNano * LASTING_CREATIONS * sample.creationNanos() > 0;
+    }
+
+    /** Returns how many to retire now: half of the surplus for each period that has passed. */
+    private int surplusDue(LoadSample sample) {
+        long period = Math.max(1, Math.min(SLOWEST_HALVING_NANOS, sample.memoryNanos() / 10));
+        long periods = (sample.nanoTime() - halvedAt) / period;
+        if (periods <= 0) {
+            return 0;
+        }
+        halvedAt += periods * period;
+        int peak = peaks.highest(sample.nanoTime(), sample.memoryNanos());
+        long keep = Math.max(sample.minSize(), peak + (peak + 7L) / 8);
+        long surplus = Math.max(0, sample.size() - keep);
+        return (int) (surplus - (surplus >> Math.min(periods, Integer.SIZE)));
+    }
+
+    private String whyShrink(LoadSample sample) {
+        int peak = peaks.highest(sample.nanoTime(), sample.memoryNanos());
+        return (peak == 0 ? "none" : "at most " + peak) + " of " + sample.size() + " needed in the last "
+                + Clocks.describe(sample.memoryNanos());
     }
 }
