@@ -6,15 +6,10 @@ import dev.millpond.monitor.MonotonicClock;
 import dev.millpond.monitor.PoolListener;
 import dev.millpond.monitor.Sizing;
 import dev.millpond.monitor.SizingPolicy;
-import dev.millpond.pool.internal.Blueprint;
 import dev.millpond.pool.internal.LeasingPool;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Builds a {@link Pool}. A value out of range is refused at once, and rules between settings are checked by
@@ -23,14 +18,8 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the resource
  */
 public final class PoolBuilder<T> {
-    private static final AtomicInteger UNNAMED = new AtomicInteger();
-
     private final ResourceFactory<T> factory;
-    private final List<PoolListener> listeners = new ArrayList<>();
-    private Settings settings = Settings.defaults();
-    private MonotonicClock clock = MonotonicClock.SYSTEM;
-    private @Nullable String name;
-    private @Nullable Supplier<? extends SizingPolicy> policy;
+    private final BlueprintDraft draft = new BlueprintDraft();
 
     PoolBuilder(ResourceFactory<T> factory) {
         this.factory = Objects.requireNonNull(factory, "factory");
@@ -38,10 +27,7 @@ public final class PoolBuilder<T> {
 
     /** Names the pool in threads, logs, errors and metrics. */
     public PoolBuilder<T> name(String name) {
-        if (name.isBlank()) {
-            throw new IllegalArgumentException("name must not be blank");
-        }
-        this.name = name;
+        draft.name(name);
         return this;
     }
 
@@ -132,25 +118,25 @@ public final class PoolBuilder<T> {
 
     /** Sizes the pool by a policy of your own, in place of {@link #sizing}. Each pool built gets one instance. */
     public PoolBuilder<T> sizingPolicy(Supplier<? extends SizingPolicy> policy) {
-        this.policy = Objects.requireNonNull(policy, "policy");
+        draft.policy(policy);
         return this;
     }
 
     /** Sets everything that is set in {@code values}. */
     public PoolBuilder<T> settings(Settings values) {
-        settings = settings.with(values);
+        draft.set(values);
         return this;
     }
 
     /** Adds a listener, which hears the pool from its start. */
     public PoolBuilder<T> listener(PoolListener listener) {
-        listeners.add(Objects.requireNonNull(listener, "listener"));
+        draft.add(listener);
         return this;
     }
 
     /** Replaces the system's clock, for tests. */
     public PoolBuilder<T> clock(MonotonicClock clock) {
-        this.clock = Objects.requireNonNull(clock, "clock");
+        draft.clock(clock);
         return this;
     }
 
@@ -160,16 +146,11 @@ public final class PoolBuilder<T> {
      * @throws IllegalArgumentException if the settings contradict each other
      */
     public Pool<T> build() {
-        return new LeasingPool<>(factory, blueprint());
-    }
-
-    Blueprint blueprint() {
-        String poolName = name != null ? name : "pool-" + UNNAMED.incrementAndGet();
-        return new Blueprint(poolName, settings, clock, policy, List.copyOf(listeners), null);
+        return new LeasingPool<>(factory, draft.finish());
     }
 
     private <V> PoolBuilder<T> set(Setting<V> setting, V value) {
-        settings = settings.with(setting, value);
+        draft.set(setting, value);
         return this;
     }
 }

@@ -5,7 +5,7 @@ import java.util.Queue;
 import java.util.concurrent.Executor;
 
 /** Runs jobs in order, one at a time, on an executor. A job that hangs costs one thread and a bounded backlog. */
-final class SerialQueue {
+public final class SerialQueue {
     private static final int CAPACITY = 10_000;
 
     private final Executor executor;
@@ -14,12 +14,13 @@ final class SerialQueue {
     private final Queue<Runnable> jobs = new ArrayDeque<>(0);
     private boolean draining;
 
-    SerialQueue(Executor executor) {
+    /** Makes an empty queue. */
+    public SerialQueue(Executor executor) {
         this.executor = executor;
     }
 
     /** Adds a job; if the backlog is full, only an essential one. */
-    void add(Runnable job, boolean essential) {
+    public void add(Runnable job, boolean essential) {
         synchronized (this) {
             if (jobs.size() >= CAPACITY && !essential) {
                 return;

@@ -69,12 +69,12 @@ public final class Engine<T> implements PoolControl {
     long tickNanos;
     long lastDemandAt;
 
-    Engine(String name, ResourceFactory<T> factory, Blueprint blueprint, Settings settings, Host host) {
+    Engine(String name, ResourceFactory<T> factory, Blueprint blueprint, Host host) {
         this.name = name;
         this.host = host;
         this.lock = host.lock;
         this.factory = new Factory<>(factory);
-        this.settings = settings;
+        this.settings = blueprint.settings();
         this.table = new SlotTable<>(settings.get(PoolSettings.MAX_SIZE));
         this.lender = new Lender<>(this, table, queue);
         this.stock = new Stock<>(this, table);
@@ -93,7 +93,7 @@ public final class Engine<T> implements PoolControl {
     public static <T> Engine<T> start(ResourceFactory<T> factory, Blueprint blueprint) {
         PoolSettings.check(blueprint.settings());
         Host host = new Host(blueprint, Quota.NONE);
-        Engine<T> engine = new Engine<>(blueprint.name(), factory, blueprint, blueprint.settings(), host);
+        Engine<T> engine = new Engine<>(blueprint.name(), factory, blueprint, host);
         engine.begin();
         return engine;
     }
@@ -277,7 +277,7 @@ public final class Engine<T> implements PoolControl {
 
     /** Closes as {@link dev.millpond.pool.Pool#close(Duration)} does. */
     public void close(Duration grace) {
-        new Shutdown(host, List.of(this)).run(Setting.nanos(grace), settings.nanos(PoolSettings.VALIDATION_TIMEOUT));
+        new Shutdown(host, List.of(this)).run(grace, settings);
     }
 
     @Override

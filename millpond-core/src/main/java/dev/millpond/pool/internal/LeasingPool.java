@@ -46,6 +46,10 @@ public final class LeasingPool<T> extends ForwardingControl implements Pool<T> {
 
     @Override
     public Optional<Lease<T>> tryAcquire() {
+        return tryLease(engine);
+    }
+
+    static <T> Optional<Lease<T>> tryLease(Engine<T> engine) {
         Slot<T> slot = engine.tryAcquire();
         return slot == null ? Optional.empty() : Optional.of(SlotLease.of(slot));
     }

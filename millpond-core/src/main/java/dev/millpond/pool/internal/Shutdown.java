@@ -1,7 +1,11 @@
 package dev.millpond.pool.internal;
 
+import dev.millpond.config.Setting;
+import dev.millpond.config.Settings;
 import dev.millpond.monitor.internal.Clocks;
+import dev.millpond.pool.PoolSettings;
 import java.lang.System.Logger.Level;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
@@ -22,14 +26,14 @@ final class Shutdown {
         this.engines = engines;
     }
 
-    void run(long graceNanos, long destroyNanos) {
+    void run(Duration grace, Settings settings) {
         synchronized (host.lock) {
             engines.forEach(Shutdown::stopLending);
-            await(engine -> Census.of(engine).busy() == 0, graceNanos);
+            await(engine -> Census.of(engine).busy() == 0, Setting.nanos(grace));
             engines.forEach(Shutdown::revokeLeases);
             await(engine -> engine.stock.places() == 0, SETTLE_NANOS);
             engines.forEach(engine -> giveUp(engine, false));
-            await(engine -> engine.stock.places() == 0, destroyNanos);
+            await(engine -> engine.stock.places() == 0, settings.nanos(PoolSettings.VALIDATION_TIMEOUT));
             engines.forEach(engine -> giveUp(engine, true));
         }
         engines.forEach(engine -> engine.watch.cancel());

@@ -16,6 +16,9 @@ final class Supply<T> {
     /** Resources to create beyond what the policy asks for: replacements, mostly. */
     private int owed;
 
+    /** Whether a borrower that would not wait has found nothing since the last creation began. */
+    private boolean missed;
+
     /** The results of calls up to this sequence number were made from old settings, and are discarded. */
     private long outdatedUpTo;
 
@@ -50,6 +53,7 @@ final class Supply<T> {
         engine.sizer.noteWait(true);
         if (engine.table.size() < engine.sizer.ceiling()) {
             owed = Math.max(owed, 1);
+            missed = true;
             plan();
         }
     }
@@ -85,7 +89,7 @@ final class Supply<T> {
                 && creating() < parallel
                 && engine.stock.places() < max
                 && engine.outage.mayTry()
-                && engine.host.quota.permits(engine, starved || size + creating() == 0)) {
+                && engine.host.quota.permits(engine, starved || missed)) {
             if (starved && size + creating() >= Math.max(engine.sizer.target(), size + owed)) {
                 engine.sizer.report(size + creating(), size + creating() + 1, "a borrower is waiting");
             }
@@ -94,6 +98,7 @@ final class Supply<T> {
     }
 
     private void create() {
+        missed = false;
         engine.stock.takePlace();
         Creation creation = new Creation();
         engine.calls.start(Call.Kind.CREATE, null, creation, (call, failure) -> {

@@ -1,0 +1,52 @@
+package dev.millpond.pool;
+
+import dev.millpond.monitor.PoolStats;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A pool for each key, such as a host or a tenant, with a cap for each and one in total. A busy key takes over the
+ * capacity of idle ones, a key with nothing gets its turn, and a key that is no longer used is forgotten. Each key
+ * heals by itself, and its methods behave as those of {@link Pool} do. Thread-safe.
+ *
+ * @param <K> the key; it needs {@code equals} and {@code hashCode}, and its {@code toString} appears in errors
+ * @param <T> the resource
+ */
+public interface KeyedPool<K, T> extends AutoCloseable {
+    /**
+     * Starts building a keyed pool.
+     *
+     * @param factories gives a key's factory; it runs on the key's first borrower, so it must not block
+     */
+    static <K, T> KeyedPoolBuilder<K, T> builder(Function<K, ResourceFactory<T>> factories) {
+        return new KeyedPoolBuilder<>(factories);
+    }
+
+    /** Borrows one of the key's resources; see {@link Pool#acquire()}. */
+    Lease<T> acquire(K key) throws InterruptedException;
+
+    /** As {@link #acquire(Object)}, with another time limit. */
+    Lease<T> acquire(K key, Duration timeout) throws InterruptedException;
+
+    /** Borrows one of the key's idle resources; see {@link Pool#tryAcquire()}. */
+    Optional<Lease<T>> tryAcquire(K key);
+
+    /** Does work with one of the key's resources; see {@link Pool#call}. */
+    <R extends @Nullable Object, E extends Exception> R call(K key, ResourceFunction<? super T, R, E> work)
+            throws E, InterruptedException;
+
+    /** Returns a snapshot of the key's pool, unless the key is unknown or forgotten. */
+    Optional<PoolStats> stats(K key);
+
+    /** Returns how many keys are remembered. */
+    int keyCount();
+
+    /** Returns how many resources are open, or being opened or closed, over all keys. */
+    int size();
+
+    /** Closes the pools of all keys, with one grace period; see {@link Pool#close()}. */
+    @Override
+    void close();
+}
