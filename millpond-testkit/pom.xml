@@ -9,4 +9,30 @@
   </parent>
 
   <artifactId>millpond-testkit</artifactId>
+  <description>A manual clock, a fault proxy, throwaway servers and the contract test for kinds of resource.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.millpond</groupId>
+      <artifactId>millpond-core</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter-api</artifactId>
+      <scope>compile</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <version>${postgresql.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.mariadb.jdbc</groupId>
+      <artifactId>mariadb-java-client</artifactId>
+      <version>${mariadb.version}</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
 </project>
