@@ -21,6 +21,7 @@ package dev.millpond.monitor;
  * @param cpuNanos CPU time used by the workers since the pool started, or -1 where it cannot be read
  * @param cores the processors available
  * @param stalled workers that have been on one task for 100 ms or more
+ * @param computing busy workers that are running Java code or waiting for a core to do so; 0 where that is not known
  */
 public record LoadSample(
         long nanoTime,
@@ -39,4 +40,5 @@ public record LoadSample(
         long memoryNanos,
         long cpuNanos,
         int cores,
-        int stalled) {}
+        int stalled,
+        int computing) {}

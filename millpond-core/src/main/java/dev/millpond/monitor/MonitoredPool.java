@@ -15,7 +15,7 @@ public interface MonitoredPool {
      */
     void resize(int min, int max);
 
-    /** Adds a listener for later events. */
+    /** Adds a listener for later events. If the pool has closed, it hears {@code onClose} at once. */
     void addListener(PoolListener listener);
 
     /** Removes a listener, if it was added. */

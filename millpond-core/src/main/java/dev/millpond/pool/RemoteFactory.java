@@ -22,6 +22,14 @@ public interface RemoteFactory<T> extends ResourceFactory<T> {
     }
 
     /**
+     * Looks at a resource just before each lending, on the borrower's thread. Must not block. If it says no or throws,
+     * the resource counts as broken and the borrower gets another, within the same deadline.
+     */
+    default boolean isLendable(T resource) {
+        return true;
+    }
+
+    /**
      * Returns what one borrower sees of the resource: a fresh object that {@link #reset} can make inert. It runs on the
      * borrower's thread and must not block. The other methods get the resource, never the handle.
      */

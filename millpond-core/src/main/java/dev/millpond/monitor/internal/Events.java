@@ -18,6 +18,9 @@ public final class Events {
     private final SerialQueue log;
     private final List<Subscription> subscriptions = new CopyOnWriteArrayList<>();
 
+    // Guarded by this.
+    private boolean closed;
+
     private record Subscription(PoolListener listener, SerialQueue queue) {}
 
     /** Logs under {@code loggerName}, with the pool's name before each line. */
@@ -28,9 +31,16 @@ public final class Events {
         this.log = new SerialQueue(threads);
     }
 
-    /** Adds a listener. */
+    /** Adds a listener; one that comes too late hears of the close at once, on the calling thread. */
     public void add(PoolListener listener) {
-        subscriptions.add(new Subscription(Objects.requireNonNull(listener, "listener"), new SerialQueue(threads)));
+        Objects.requireNonNull(listener, "listener");
+        synchronized (this) {
+            if (!closed) {
+                subscriptions.add(new Subscription(listener, new SerialQueue(threads)));
+                return;
+            }
+        }
+        deliver(late -> late.onClose(pool), listener);
     }
 
     /** Removes a listener. */
@@ -54,7 +64,8 @@ public final class Events {
     }
 
     /** Sends the last event and forgets the listeners. Call it before closing the threads. */
-    public void close() {
+    public synchronized void close() {
+        closed = true;
         fire(listener -> listener.onClose(pool), true);
         subscriptions.clear();
     }

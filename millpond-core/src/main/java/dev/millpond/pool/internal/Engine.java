@@ -38,6 +38,8 @@ public final class Engine<T> implements PoolControl {
     static final int ROTATING = 1 << 3;
     /** Borrows are timed, or their stacks kept. */
     static final int OBSERVED = 1 << 4;
+    /** The factory looks at each resource before it is lent. */
+    static final int SCREENED = 1 << 5;
 
     private static final long CHECK_WAIT_NANOS = 100_000_000;
 
@@ -150,13 +152,26 @@ public final class Engine<T> implements PoolControl {
         boolean observed = gateHas(OBSERVED);
         long start = observed ? now() : 0;
         Slot<T> slot = lender.search();
-        if (slot == null) {
-            slot = lender.await(timeoutNanos, patience);
+        if (slot == null || !passesScreening(slot)) {
+            long since = now();
+            do {
+                slot = lender.await(since, timeoutNanos, patience);
+            } while (slot != null && !passesScreening(slot));
         }
         if (observed && slot != null) {
             observe(slot, start);
         }
         return slot;
+    }
+
+    private boolean passesScreening(Slot<T> slot) {
+        if (!factory.screens || factory.isLendable(slot.resource())) {
+            return true;
+        }
+        if (slot.beginReturn(slot.stamp())) {
+            returns.unlendable(slot);
+        }
+        return false;
     }
 
     private void observe(Slot<T> slot, long start) {
@@ -368,6 +383,7 @@ public final class Engine<T> implements PoolControl {
 
     void updateModes() {
         synchronized (lock) {
+            setGate(SCREENED, factory.screens);
             setGate(ROTATING, settings.get(PoolSettings.LENDING_ORDER) == LendingOrder.ROTATE);
             setGate(
                     OBSERVED,

@@ -13,6 +13,7 @@ final class Factory<T> {
     final boolean validates;
     final boolean resets;
     final boolean repairs;
+    final boolean screens;
 
     Factory(ResourceFactory<T> user) {
         this.user = user;
@@ -20,11 +21,13 @@ final class Factory<T> {
         this.validates = overrides("validate");
         this.resets = overrides("reset");
         this.repairs = overrides("repair");
+        this.screens = remote != null && overrides("isLendable");
     }
 
     private boolean overrides(String method) {
         try {
-            return user.getClass().getMethod(method, Object.class).getDeclaringClass() != ResourceFactory.class;
+            Class<?> author = user.getClass().getMethod(method, Object.class).getDeclaringClass();
+            return author != ResourceFactory.class && author != RemoteFactory.class;
         } catch (NoSuchMethodException | LinkageError unknown) {
             return true;
         }
@@ -37,6 +40,14 @@ final class Factory<T> {
             }
         } catch (Throwable ignored) {
             // Aborting is a last resort, and destroying follows either way.
+        }
+    }
+
+    boolean isLendable(T resource) {
+        try {
+            return remote == null || remote.isLendable(resource);
+        } catch (Throwable doubt) {
+            return false;
         }
     }
 

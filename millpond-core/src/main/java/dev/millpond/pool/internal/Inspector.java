@@ -2,6 +2,7 @@ package dev.millpond.pool.internal;
 
 import dev.millpond.pool.PoolSettings;
 import java.lang.System.Logger.Level;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps broken resources from being lent: suspects, checks and mends them. Guarded by the engine's lock. */
 final class Inspector<T> {
@@ -118,10 +119,11 @@ final class Inspector<T> {
         }
     }
 
-    /** In a rotating pool, starts checking the resource whose turn it is; false if it needs no check. */
-    boolean checkInTurn() {
+    /** In a rotating pool, starts checking the resource whose turn it is, if it needs that, and returns it. */
+    @Nullable
+    Slot<T> checkInTurn() {
         Slot<T> slot = engine.gateHas(Engine.SUSPENDED) ? null : engine.table.suspectInTurn();
-        return slot != null && checkIfIdle(slot);
+        return slot != null && checkIfIdle(slot) ? slot : null;
     }
 
     private boolean checkIfIdle(Slot<T> slot) {

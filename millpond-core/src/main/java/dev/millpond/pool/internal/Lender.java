@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 final class Lender<T> {
     private static final long OVERTAKING_NANOS = 1_000_000;
 
+    /** How long a rotating pool waits for a check before it skips that resource's turn. */
+    private static final long TURN_NANOS = 50_000_000;
+
     /** While a signalled waiter is yet to run, a slot reads the clock on one return in this many. */
     private static final int CLOCK_SAMPLING = 8;
 
@@ -51,8 +54,8 @@ final class Lender<T> {
 
     /** Queues the caller. Returns null only to a borrower of {@link Patience#CHECK_ONLY}. */
     @Nullable
-    Slot<T> await(long timeoutNanos, Patience patience) throws InterruptedException {
-        Waiter<T> waiter = new Waiter<>(engine.now(), patience);
+    Slot<T> await(long since, long timeoutNanos, Patience patience) throws InterruptedException {
+        Waiter<T> waiter = new Waiter<>(since, patience);
         synchronized (engine.lock) {
             if (!join(waiter)) {
                 return null;
@@ -72,10 +75,7 @@ final class Lender<T> {
         }
         engine.lastDemandAt = waiter.since;
         queue.add(waiter);
-        if (engine.gateHas(Engine.ROTATING) && engine.inspector.checkInTurn()) {
-            engine.needTicks(Watched.URGENT_TICK);
-            return true;
-        }
+        waiter.inTurn = engine.gateHas(Engine.ROTATING) ? engine.inspector.checkInTurn() : null;
         if (queue.head == waiter && serve(waiter)) {
             return true;
         }
@@ -193,8 +193,16 @@ final class Lender<T> {
         updateGate(now);
     }
 
+    private boolean awaitsItsTurn(Waiter<T> waiter) {
+        Slot<T> slot = waiter.inTurn;
+        return slot != null
+                && slot.state() == SlotState.HELD
+                && table.contains(slot)
+                && engine.now() - waiter.since < TURN_NANOS;
+    }
+
     private boolean serve(Waiter<T> waiter) {
-        if (engine.gateHas(Engine.SUSPENDED)) {
+        if (engine.gateHas(Engine.SUSPENDED) || awaitsItsTurn(waiter)) {
             return false;
         }
         Slot<T> slot =

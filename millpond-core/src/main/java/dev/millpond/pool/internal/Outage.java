@@ -74,6 +74,13 @@ final class Outage {
         delay = 0;
     }
 
+    void pauseBriefly() {
+        if (nanosToRetry() == 0) {
+            delay = nextDelay(Refusal.UNREACHABLE, 0);
+            retryAt = engine.now() + delay;
+        }
+    }
+
     void succeeded(Call<?> call) {
         newestSuccess = Math.max(newestSuccess, call.sequence);
         end("creating resources works again");

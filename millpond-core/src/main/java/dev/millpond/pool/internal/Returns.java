@@ -26,6 +26,16 @@ final class Returns<T> {
         takeBack(slot, held -> engine.inspector.mendOrReplace(held, "it was reported broken"));
     }
 
+    void unlendable(Slot<T> slot) {
+        takeBack(slot, held -> {
+            if (held.lendings() == 1) {
+                // A server that accepts and hangs up at once must not cause a storm of creations.
+                engine.outage.pauseBriefly();
+            }
+            engine.inspector.condemn(held, "it was unfit to lend", false);
+        });
+    }
+
     void unclean(Slot<T> slot, Throwable failure) {
         engine.host.events.log(Level.WARNING, "a resource could not be reset, so it is replaced", failure);
         takeBack(slot, held -> engine.inspector.condemn(held, "its reset failed", false));

@@ -136,6 +136,7 @@ final class Sizer<T> {
                 memory,
                 -1,
                 CORES,
+                0,
                 0);
         waited = false;
         policy.decide(sample, this::apply);
@@ -154,7 +155,10 @@ final class Sizer<T> {
             int coming = size + engine.supply.creating();
             // The sample may be older than the pool's size; what has grown since then was needed.
             int surplus = Math.min(size, sample.size()) - target;
-            if (surplus > 0 && engine.queue.head == null) {
+            if (engine.queue.head != null) {
+                surplus = Math.min(surplus, size - limit()); // Only what no waiter may have.
+            }
+            if (surplus > 0) {
                 engine.supply.forgiveDebt();
                 report(size, size - engine.stock.retireIdle(surplus, decision.reason()), decision.reason());
             } else if (Math.min(target, ceiling()) > coming && !engine.outage.isActive()) {

@@ -37,6 +37,10 @@ final class Waiter<T> {
     @Nullable
     Throwable refusalCause;
 
+    /** In a rotating pool, the slot whose turn it was, and which is being checked for this waiter. */
+    @Nullable
+    Slot<T> inTurn;
+
     Waiter(long since, Patience patience) {
         this.since = since;
         this.patience = patience;

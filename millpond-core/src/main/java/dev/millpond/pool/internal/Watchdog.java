@@ -50,7 +50,7 @@ final class Watchdog<T> {
         List<Call<T>> calls = engine.calls.all();
         // With every place stuck, a waiter's only hope is that one is freed early. Only one, as the server may be slow.
         boolean stuck = working == 0
-                && engine.supply.unservedWaiters() > 0
+                && engine.queue.head != null
                 && engine.supply.creating() + engine.calls.onTime(Call.Kind.DESTROY) == 0
                 && engine.stock.places() >= engine.settings().get(PoolSettings.MAX_SIZE);
         for (Call<T> call : calls) {

@@ -1,0 +1,154 @@
+package dev.millpond.pool;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.util.concurrent.Future;
+import org.junit.jupiter.api.Test;
+
+class HungCallTest extends PoolFixture {
+    private Future<Lease<Widget>> borrowBehindAHungCreation(int max) {
+        factory.onCreate = widget -> {
+            if (widget.id == 1) {
+                hang.enter();
+            }
+        };
+        pool = builder(0, max).acquireTimeout(seconds(2)).build();
+        Future<Lease<Widget>> borrow = waiter();
+        await(() -> hang.stuck() == 1);
+        return borrow;
+    }
+
+    @Test
+    void anOverdueCreationGetsASecondAttemptBesideIt() throws Exception {
+        Future<Lease<Widget>> borrow = borrowBehindAHungCreation(1);
+
+        clock.advance(millis(999));
+        assertThat(factory.attempts).hasValue(1);
+        clock.advance(millis(1));
+
+        assertThat(result(borrow).get().id).isEqualTo(2);
+        assertThat(pool.stats().overdue()).isEqualTo(1);
+    }
+
+    @Test
+    void aLateResultIsClosedIfThePoolIsFull() throws Exception {
+        Future<Lease<Widget>> borrow = borrowBehindAHungCreation(1);
+        clock.advance(seconds(1));
+        result(borrow);
+
+        hang.release();
+
+        await(() -> pool.stats().destroyed() == 1);
+        assertThat(factory.made)
+                .filteredOn(Widget::isDestroyed)
+                .extracting(widget -> widget.id)
+                .containsExactly(1);
+        assertThat(pool.stats().overdue()).isZero();
+    }
+
+    @Test
+    void aLateResultIsAdoptedIfThereIsRoom() throws Exception {
+        Future<Lease<Widget>> borrow = borrowBehindAHungCreation(2);
+        clock.advance(seconds(1));
+        result(borrow);
+
+        hang.release();
+
+        await(() -> pool.stats().idle() == 1);
+        assertThat(pool.acquire().get().id).isEqualTo(1);
+    }
+
+    @Test
+    void aCreationThatIsSlowAsUsualIsNotOverdue() throws Exception {
+        factory.onCreate = widget -> clock.jump(millis(900));
+        start(builder(1, 2));
+        pool.acquire();
+        factory.onCreate = widget -> hang.enter();
+        assertThat(waiter()).isNotDone();
+
+        clock.advance(millis(2600));
+        assertThat(pool.stats().overdue()).isZero();
+        clock.advance(millis(100));
+        assertThat(pool.stats().overdue()).isEqualTo(1);
+    }
+
+    @Test
+    void atTheCapOfOverdueCallsThePoolAbortsTheOldestAndProbesSlowly() throws Exception {
+        factory.onCreate = widget -> hang.enter();
+        pool = builder(1, 4).build();
+        for (int i = 0; i < 120; i++) {
+            clock.advance(seconds(1));
+        }
+        Future<Lease<Widget>> borrow = waiter(() -> pool.acquire(millis(1)));
+        clock.advance(millis(1));
+
+        assertThat(pool.stats().overdue()).isBetween(16, 30);
+        assertThat(failure(borrow)).hasMessageContainingAll("creation hangs", "probes slowly");
+        await(() -> hang.interrupts() > 0
+                && hang.stuck() == pool.stats().overdue() + pool.stats().creating());
+
+        factory.onCreate = WidgetFactory.NOTHING;
+        clock.advance(seconds(1));
+        clock.advance(seconds(20));
+        assertThat(pool.acquire()).isNotNull();
+    }
+
+    @Test
+    void whenEveryCheckHangsOneIsGivenUpEarlyAndTheRestAtTheirLimit() throws Exception {
+        start(builder(4, 4));
+        factory.onValidate = widget -> hang.enter();
+        clock.advance(seconds(1));
+        Future<Lease<Widget>> borrow = waiter();
+
+        clock.advance(seconds(1));
+        await(() -> hang.stuck() == 4);
+        clock.advance(millis(10));
+
+        assertThat(result(borrow).get().id).isEqualTo(5);
+        assertThat(factory.made).filteredOn(widget -> widget.aborted).hasSize(1);
+
+        clock.advance(seconds(5));
+        await(() -> pool.stats().destroyed() == 4 && pool.stats().size() == 4);
+        assertThat(factory.mostOpen).hasValue(4);
+    }
+
+    @Test
+    void aHungDestructionIsAbortedAndItsPlaceUsedAgain() throws Exception {
+        start(builder(1, 1));
+        factory.onDestroy = widget -> hang.enter();
+        pool.acquire().repair(new IOException());
+        await(() -> hang.stuck() == 1);
+        Future<Lease<Widget>> borrow = waiter();
+
+        clock.advance(seconds(1));
+        clock.advance(millis(10));
+        await(() -> factory.made.get(0).aborted);
+        assertThat(borrow).isNotDone();
+        clock.advance(seconds(4));
+
+        assertThat(result(borrow).get().id).isEqualTo(2);
+        assertThat(pool.stats().overdue()).isPositive();
+    }
+
+    @Test
+    void aPoolWhoseCallsAllHangDelaysNoOtherPool() throws Exception {
+        start(builder(2, 4));
+        Lease<Widget> lease = pool.acquire();
+        WidgetFactory.Hook stuck = widget -> hang.enter();
+        factory.onCreate = stuck;
+        factory.onValidate = stuck;
+        factory.onDestroy = stuck;
+        factory.onAbort = stuck;
+        lease.repair(new IOException());
+        assertThat(waiter()).isNotDone();
+        await(() -> hang.stuck() >= 2);
+
+        try (Pool<Object> other =
+                Pool.builder(Object::new).minSize(0).idleTimeout(millis(1)).build()) {
+            other.acquire().close();
+            await(() -> other.stats().destroyed() > 0);
+            assertThat(hang.stuck()).isGreaterThanOrEqualTo(2);
+        }
+    }
+}

@@ -1,0 +1,171 @@
+package dev.millpond.pool;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.millpond.config.Settings;
+import dev.millpond.monitor.PoolStats;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.Future;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+@SuppressWarnings("ThreadPriorityCheck") // Yielding only shakes up the interleaving.
+class KeyedPoolTest extends PoolFixture {
+    private KeyedPool<String, Widget> keyed;
+
+    @AfterEach
+    void closeKeyed() {
+        if (keyed != null) {
+            keyed.close();
+        }
+    }
+
+    private KeyedPoolBuilder<String, Widget> keyed(int perKey, int total) {
+        return KeyedPool.<String, Widget>builder(key -> key.equals("down") ? KeyedPoolTest::refuse : factory)
+                .name(name)
+                .maxPerKey(perKey)
+                .maxTotal(total)
+                .settings(Settings.defaults().with(PoolSettings.CLOSE_GRACE, seconds(0)));
+    }
+
+    private static Widget refuse() throws IOException {
+        throw new IOException("refused");
+    }
+
+    private Future<Lease<Widget>> waiterFor(String key) {
+        int before = waiting(key);
+        Future<Lease<Widget>> borrow = inThread("waiter", () -> keyed.acquire(key));
+        await(() -> borrow.isDone() || waiting(key) > before);
+        return borrow;
+    }
+
+    private int waiting(String key) {
+        return keyed.stats(key).map(PoolStats::waiting).orElse(0);
+    }
+
+    @Test
+    void eachKeyHasItsOwnResourcesAndCap() throws Exception {
+        keyed = keyed(1, 10).clock(clock).build();
+        Widget ofA = keyed.call("a", widget -> widget);
+
+        assertThat(keyed.acquire("b").get()).isNotSameAs(ofA);
+        assertThat(keyed.acquire("a").get()).isSameAs(ofA);
+        assertThat(keyed.tryAcquire("a")).isEmpty();
+        Future<Lease<Widget>> borrow = waiterFor("a");
+        clock.advance(seconds(30));
+        assertThat(failure(borrow)).hasMessageContainingAll(name + "[a]", "exhausted");
+    }
+
+    @Test
+    void aBusyKeyTakesOverAllOfAnIdleKeysCapacity() throws Exception {
+        keyed = keyed(3, 3).clock(clock).build();
+        List.of(keyed.acquire("idle"), keyed.acquire("idle"), keyed.acquire("idle"))
+                .forEach(Lease::close);
+        clock.advance(millis(100));
+
+        List<Lease<Widget>> leases = List.of(keyed.acquire("busy"), keyed.acquire("busy"), keyed.acquire("busy"));
+
+        assertThat(leases).allMatch(lease -> lease.get().id > 3);
+        assertThat(factory.mostOpen).hasValue(3);
+    }
+
+    @Test
+    void aKeyWithNothingGetsTheNextResourceThatComesBackBeforeABusyKeysOwnWaiters() throws Exception {
+        keyed = keyed(2, 2).clock(clock).build();
+        Lease<Widget> first = keyed.acquire("busy");
+        keyed.acquire("busy");
+        Future<Lease<Widget>> own = waiterFor("busy");
+        clock.advance(millis(5));
+        Future<Lease<Widget>> newcomer = waiterFor("new");
+
+        first.close();
+
+        assertThat(result(newcomer).get().id).isEqualTo(3);
+        assertThat(own).isNotDone();
+        assertThat(keyed.size()).isEqualTo(2);
+    }
+
+    @Test
+    void aKeyWhoseServerIsDownCostsTheOthersNothing() throws Exception {
+        keyed = keyed(2, 2).clock(clock).build();
+        Future<Lease<Widget>> doomed = waiterFor("down");
+        await(() -> keyed.size() == 0);
+
+        assertThat(keyed.acquire("up").get()).isNotSameAs(keyed.acquire("up").get());
+        clock.advance(seconds(30));
+        assertThat(failure(doomed)).hasRootCauseMessage("refused");
+    }
+
+    @Test
+    void anUnusedKeyIsForgottenAndWorksAgainLater() throws Exception {
+        keyed = keyed(2, 2).clock(clock).idleTimeout(seconds(10)).build();
+        Widget old = keyed.call("a", widget -> widget);
+        clock.advance(seconds(9));
+        assertThat(keyed.keyCount()).isEqualTo(1);
+
+        await(() -> {
+            clock.advance(seconds(1));
+            return keyed.keyCount() == 0;
+        });
+
+        assertThat(old.destructions).hasValue(1);
+        assertThat(keyed.stats("a")).isEmpty();
+        assertThat(keyed.acquire("a").get()).isNotSameAs(old);
+    }
+
+    @Test
+    void tenThousandKeysNeedNoThreadEach() throws Exception {
+        try (KeyedPool<Integer, Object> many = KeyedPool.<Integer, Object>builder(key -> Object::new)
+                .name(name)
+                .maxTotal(10_000)
+                .build()) {
+            for (int key = 0; key < 10_000; key++) {
+                many.acquire(key).close();
+            }
+
+            assertThat(many.keyCount()).isEqualTo(10_000);
+            assertThat(Thread.getAllStackTraces().keySet())
+                    .filteredOn(thread -> thread.getName().contains(name))
+                    .hasSizeLessThan(100);
+        }
+    }
+
+    @Test
+    void withMoreBusyKeysThanPlacesEveryBorrowIsServedWithinTheTotal() throws Exception {
+        keyed = keyed(2, 3).idleTimeout(millis(1)).build();
+        List<Future<Integer>> threads = new ArrayList<>();
+        for (int seed = 0; seed < 8; seed++) {
+            SplittableRandom random = new SplittableRandom(seed);
+            threads.add(inThread("borrower", () -> {
+                int mostHolders = 0;
+                for (int i = 0; i < 100; i++) {
+                    try (Lease<Widget> lease = keyed.acquire("key" + random.nextInt(6))) {
+                        mostHolders = Math.max(mostHolders, lease.get().holders.incrementAndGet());
+                        Thread.yield();
+                        lease.get().holders.decrementAndGet();
+                    }
+                }
+                return mostHolders;
+            }));
+        }
+        for (Future<Integer> thread : threads) {
+            assertThat(thread.get()).isEqualTo(1);
+        }
+        keyed.close();
+
+        assertThat(factory.mostOpen).hasValueLessThanOrEqualTo(3);
+        assertThat(factory.made).allMatch(widget -> widget.destructions.get() == 1);
+        assertThatThrownBy(() -> keyed.acquire("key1")).isInstanceOf(PoolClosedException.class);
+    }
+
+    @Test
+    void aMinimumForEachKeyIsRefused() {
+        Settings one = Settings.defaults().with(PoolSettings.MIN_SIZE, 1);
+
+        assertThatThrownBy(() -> keyed(1, 1).settings(one).build()).hasMessageContaining("minSize");
+    }
+}

@@ -1,0 +1,42 @@
+package dev.millpond.testing;
+
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.logging.Handler;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
+
+/** Collects what one pool logs at INFO and above. */
+public final class LogCapture extends Handler implements AutoCloseable {
+    private final Logger logger = Logger.getLogger("dev.millpond");
+    private final List<LogRecord> records = new CopyOnWriteArrayList<>();
+    private final String prefix;
+
+    public LogCapture(String pool) {
+        prefix = pool + ": ";
+        logger.addHandler(this);
+    }
+
+    public List<LogRecord> records() {
+        return records;
+    }
+
+    public List<String> lines() {
+        return records.stream().map(LogRecord::getMessage).toList();
+    }
+
+    @Override
+    public void publish(LogRecord record) {
+        if (record.getMessage().startsWith(prefix)) {
+            records.add(record);
+        }
+    }
+
+    @Override
+    public void flush() {}
+
+    @Override
+    public void close() {
+        logger.removeHandler(this);
+    }
+}
