@@ -13,12 +13,13 @@ import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A pool's own daemon threads, for everything that may block or is user code. Each job gets a thread at once, so a
- * hung one delays no other; callers bound how many they start. An idle pool has none.
+ * A pool's own daemon threads, for everything that may block or is user code. No job waits for another, so a
+ * hung one does no harm; callers bound how many they start. An idle pool has none.
  */
 public final class PoolThreads implements Executor {
     private static final long IDLE_SECONDS = 5;
@@ -30,8 +31,13 @@ public final class PoolThreads implements Executor {
     private final ThreadPoolExecutor own = cached(this::newThread);
     private final @Nullable ThreadPoolExecutor supplied;
 
-    /** Jobs for which the system refused a thread. */
-    private final Queue<Runnable> postponed = new ConcurrentLinkedQueue<>();
+    private final Queue<Runnable> pending = new ConcurrentLinkedQueue<>();
+
+    /**
+     * Whether a thread is on its way to the pending jobs. It summons the next before it runs one, so a burst of quick
+     * jobs shares a few threads, while jobs that hang get one each.
+     */
+    private final AtomicBoolean summoned = new AtomicBoolean();
 
     /** Makes threads with the caller's context class loader, or else through the user's factory. */
     public PoolThreads(String poolName, @Nullable ThreadFactory factory) {
@@ -86,42 +92,50 @@ public final class PoolThreads implements Executor {
         return thread;
     }
 
-    /** Runs the job on a thread of its own. Never throws: a job that gets no thread waits for {@link #retry()}. */
+    /** Runs the job soon. Never throws: if the system refuses a thread, the job waits for {@link #retry()}. */
     @Override
     public void execute(Runnable job) {
-        try {
-            try {
-                own.execute(supplied == null ? () -> runHere(job) : () -> runOn(supplied, job));
-            } catch (RejectedExecutionException closed) {
-                // A stuck call that returns after all still leaves something to destroy.
-                newThread(() -> runHere(job)).start();
-            }
-        } catch (OutOfMemoryError refused) {
-            postponed.add(job);
-        }
-    }
-
-    /** The user's thread factory is user code, so it too is called on one of our threads. */
-    private void runOn(Executor executor, Runnable job) {
-        try {
-            executor.execute(() -> runHere(job));
-        } catch (Throwable refused) {
-            runHere(job);
-        }
-    }
-
-    private void runHere(Runnable job) {
-        Thread.currentThread().setContextClassLoader(classLoader);
-        job.run();
+        pending.add(job);
+        summon();
     }
 
     /** Tries again to start the jobs that got no thread. Call it on each tick. */
     public void retry() {
-        for (int left = postponed.size(); left > 0; left--) {
-            Runnable job = postponed.poll();
-            if (job != null) {
-                execute(job);
+        summon();
+    }
+
+    private void summon() {
+        if (pending.isEmpty() || !summoned.compareAndSet(false, true)) {
+            return;
+        }
+        try {
+            try {
+                own.execute(supplied == null ? this::work : () -> workOn(supplied));
+            } catch (RejectedExecutionException closed) {
+                // A stuck call that returns after all still leaves something to destroy.
+                newThread(this::work).start();
             }
+        } catch (OutOfMemoryError refused) {
+            summoned.set(false);
+        }
+    }
+
+    /** The user's thread factory is user code, so it too is called on one of our threads. */
+    private void workOn(Executor executor) {
+        try {
+            executor.execute(this::work);
+        } catch (Throwable refused) {
+            work();
+        }
+    }
+
+    private void work() {
+        summoned.set(false);
+        for (Runnable job; (job = pending.poll()) != null; ) {
+            summon();
+            Thread.interrupted();
+            Thread.currentThread().setContextClassLoader(classLoader);
+            job.run();
         }
     }
 
@@ -141,10 +155,14 @@ public final class PoolThreads implements Executor {
 
     private List<Thread> awaitOthers(long nanos) {
         long deadline = System.nanoTime() + nanos;
-        List<Thread> others = threads.stream()
-                .filter(thread -> thread != Thread.currentThread())
-                .toList();
-        others.forEach(thread -> join(thread, deadline));
-        return others.stream().filter(Thread::isAlive).toList();
+        while (true) {
+            List<Thread> others = threads.stream()
+                    .filter(thread -> thread != Thread.currentThread() && thread.isAlive())
+                    .toList();
+            if (others.isEmpty() || deadline - System.nanoTime() <= 0) {
+                return others;
+            }
+            others.forEach(thread -> join(thread, deadline));
+        }
     }
 }
