@@ -9,4 +9,19 @@
   </parent>
 
   <artifactId>millpond-manager</artifactId>
+  <name>Millpond manager</name>
+  <description>Builds many named pools from one YAML or JSON file.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.millpond</groupId>
+      <artifactId>millpond-core</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.snakeyaml</groupId>
+      <artifactId>snakeyaml-engine</artifactId>
+      <version>3.2</version>
+    </dependency>
+  </dependencies>
 </project>

@@ -18,6 +18,13 @@ public interface RunningPool extends AutoCloseable {
     }
 
     /**
+     * Finds whatever, in settings that passed {@link PoolKind#check}, cannot be changed while this pool runs.
+     *
+     * @throws IllegalArgumentException naming the settings at fault
+     */
+    default void checkChange(Settings settings) {}
+
+    /**
      * Replaces all settings with checked ones, without waiting and without disturbing holders or waiters. Resources
      * are renewed only if they no longer fit, as when the address or the login has changed.
      */

@@ -38,8 +38,18 @@ final class RunningResources<T> implements RunningPool {
     }
 
     @Override
+    public void checkChange(Settings next) {
+        Class<?> nextType = kind.resourceType(next, loader);
+        if (!resourceType.isAssignableFrom(nextType)) {
+            throw new IllegalArgumentException("a running pool that lends " + resourceType.getName()
+                    + " cannot change to " + nextType.getName() + "; give the new pool another name");
+        }
+    }
+
+    @Override
     public synchronized void reconfigure(Settings next) {
         PoolSettings.check(next);
+        checkChange(next);
         boolean renew = kind.needsRenewal(settings, next);
         if (settings.differs(next, kind.ownSettings())) {
             Class<?> nextType = kind.resourceType(next, loader);

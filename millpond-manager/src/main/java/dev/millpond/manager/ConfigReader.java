@@ -1,0 +1,155 @@
+package dev.millpond.manager;
+
+import dev.millpond.kind.PoolKind;
+import dev.millpond.manager.Node.Entry;
+import dev.millpond.manager.Node.Mapping;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.ServiceConfigurationError;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads and checks a configuration without starting or connecting to anything. Immutable. Every {@code read} method
+ * throws {@link ConfigException}, with all the mistakes at once.
+ */
+public final class ConfigReader {
+    private static final String MAP_SOURCE = "configuration";
+
+    private final ClassLoader loader;
+    private final UnaryOperator<String> variables;
+
+    private ConfigReader(ClassLoader loader, UnaryOperator<String> variables) {
+        this.loader = loader;
+        this.variables = variables;
+    }
+
+    /** Returns a reader that uses the environment's variables and this thread's context class loader. */
+    public static ConfigReader standard() {
+        ClassLoader context = Thread.currentThread().getContextClassLoader();
+        ClassLoader loader = context != null ? context : ConfigReader.class.getClassLoader();
+        return new ConfigReader(loader, new Variables(System::getenv)::expand);
+    }
+
+    /** Returns a reader that finds kinds, drivers and item classes with this loader, which its pools keep too. */
+    public ConfigReader withClassLoader(ClassLoader loader) {
+        return new ConfigReader(Objects.requireNonNull(loader, "loader"), variables);
+    }
+
+    /** Returns a reader that asks {@code lookup} for variables, in place of the environment; null means not set. */
+    public ConfigReader withVariables(Function<String, @Nullable String> lookup) {
+        return new ConfigReader(loader, new Variables(Objects.requireNonNull(lookup, "lookup"))::expand);
+    }
+
+    /** Returns a reader that takes all text literally, for values whose variables a framework has filled in. */
+    public ConfigReader withoutVariables() {
+        return new ConfigReader(loader, UnaryOperator.identity());
+    }
+
+    /** Returns the kinds that a {@code type} may name, besides item classes, in alphabetical order. */
+    public List<PoolKind> kinds() {
+        return new Kinds(loader).all();
+    }
+
+    /** Reads a YAML or JSON file. A file that cannot be read is a mistake like any other. */
+    public PoolConfig read(Path file) {
+        String source = file.toString();
+        try (InputStream in = Files.newInputStream(file)) {
+            return read(source, in, () -> read(file));
+        } catch (IOException failure) {
+            throw unreadable(source, failure);
+        }
+    }
+
+    /**
+     * Reads YAML or JSON from a stream, such as a resource's, and leaves it open.
+     *
+     * @param source what messages call it
+     */
+    public PoolConfig read(String source, InputStream in) {
+        try {
+            return read(source, in, null);
+        } catch (IOException failure) {
+            throw unreadable(source, failure);
+        }
+    }
+
+    /**
+     * Reads pools by name, each a map as in a file; they may also stand under the one key {@code pools}. Values are
+     * maps, collections, or anything whose text a file could hold, such as a number or a {@code Duration}.
+     */
+    public PoolConfig read(Map<String, ?> pools) {
+        Mistakes mistakes = new Mistakes(MAP_SOURCE);
+        return new PoolConfig(MAP_SOURCE, define(MapTree.read(pools, mistakes), mistakes), () -> read(pools));
+    }
+
+    private PoolConfig read(String source, InputStream in, @Nullable Supplier<PoolConfig> again) throws IOException {
+        Mistakes mistakes = new Mistakes(source);
+        byte[] bytes = in.readNBytes(Limits.FILE_BYTES + 1);
+        if (bytes.length > Limits.FILE_BYTES) {
+            throw mistakes.fatal(0, "larger than " + (Limits.FILE_BYTES >> 20) + " MiB, which is the limit");
+        }
+        return new PoolConfig(source, define(YamlTree.read(bytes, mistakes), mistakes), again);
+    }
+
+    private static ConfigException unreadable(String source, IOException failure) {
+        String why = failure instanceof NoSuchFileException
+                ? "no such file"
+                : failure instanceof AccessDeniedException ? "permission denied" : failure.getMessage();
+        return new Mistakes(source).fatal(0, "cannot be read: " + why);
+    }
+
+    private List<PoolDefinition> define(Node root, Mistakes mistakes) {
+        List<PoolDefinition> definitions = new ArrayList<>();
+        try (ContextLoader context = new ContextLoader(loader)) {
+            Kinds kinds = new Kinds(loader);
+            Values values = new Values(variables, mistakes);
+            for (Entry pool : pools(root, mistakes)) {
+                new PoolReader(pool, kinds, values, loader, mistakes).read().ifPresent(definitions::add);
+            }
+        } catch (ServiceConfigurationError broken) {
+            throw mistakes.fatal(0, "a kind of pool cannot be loaded: " + broken.getMessage());
+        }
+        mistakes.throwIfAny();
+        return definitions;
+    }
+
+    private static Collection<Entry> pools(Node root, Mistakes mistakes) {
+        if (!(root instanceof Mapping top)) {
+            throw mistakes.fatal(root.line(), "expected \"pools:\", with each pool's name indented under it");
+        }
+        Map<String, Entry> sections = Keys.distinct(top, Names::normal, "", mistakes);
+        Entry pools = sections.remove("pools");
+        Entry misspelled = null;
+        for (Entry other : sections.values()) {
+            if (other.anchored() || other.key().startsWith("x-")) {
+                Keys.checkTemplate(other.value(), mistakes);
+                continue;
+            }
+            boolean meant = pools == null && Names.isClose(other.key(), "pools");
+            misspelled = meant ? other : misspelled;
+            String advice = meant ? "did you mean \"pools\"?" : "every pool goes under \"pools\", indented";
+            mistakes.add(other.line(), "unknown key " + Names.quote(other.key()) + "; " + advice);
+        }
+        pools = pools != null ? pools : misspelled;
+        if (pools == null) {
+            throw mistakes.fatal(top.line(), "\"pools\" is required");
+        }
+        if (!(pools.value() instanceof Mapping byName)) {
+            throw mistakes.fatal(
+                    pools.line(), "\"pools\" takes a map from each pool's name to its settings, or {} for none");
+        }
+        return Keys.distinct(byName, name -> name, "pools: ", mistakes).values();
+    }
+}

@@ -1,0 +1,94 @@
+package dev.millpond.manager;
+
+import dev.millpond.kind.PoolKind;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.ServiceLoader;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** The kinds that one class loader offers, and the meaning of a {@code type}. */
+final class Kinds {
+    /** Millpond's kinds that come in modules of their own. */
+    private static final Set<String> SEPARATE = Set.of("jdbc", "socket", "corba", "tuxedo");
+
+    private final ClassLoader loader;
+    private final List<PoolKind> kinds = new ArrayList<>();
+
+    Kinds(ClassLoader loader) {
+        this.loader = loader;
+        ServiceLoader.load(PoolKind.class, loader).forEach(kinds::add);
+        kinds.sort(Comparator.comparing(PoolKind::type));
+    }
+
+    List<PoolKind> all() {
+        return List.copyOf(kinds);
+    }
+
+    /** Returns the kind, or throws {@link IllegalArgumentException} saying why there is none. */
+    PoolKind find(String type) {
+        List<PoolKind> named = named(type);
+        if (named.size() > 1) {
+            throw new IllegalArgumentException("the type " + Names.quote(type) + " is claimed by both "
+                    + named.get(0).getClass().getName() + " and "
+                    + named.get(1).getClass().getName());
+        }
+        if (!named.isEmpty()) {
+            return named.get(0);
+        }
+        String lowerCase = type.toLowerCase(Locale.ROOT);
+        if (SEPARATE.contains(lowerCase)) {
+            throw new IllegalArgumentException(
+                    "the type \"" + lowerCase + "\" needs millpond-" + lowerCase + " on the class path");
+        }
+        try {
+            return ItemKind.of(load(type).orElseThrow(() -> unknown(type)));
+        } catch (LinkageError broken) {
+            throw new IllegalArgumentException("the class " + Names.quote(type) + " cannot be loaded: " + broken);
+        }
+    }
+
+    /** Returns the kind that a misspelled type probably means. */
+    Optional<PoolKind> guess(String type) {
+        return Names.nearest(type, types())
+                .filter(name -> !type.contains(".") && Names.isClose(type, name))
+                .flatMap(name -> named(name).stream().findFirst());
+    }
+
+    Set<String> types() {
+        Set<String> types = new TreeSet<>(SEPARATE);
+        kinds.forEach(kind -> types.add(kind.type()));
+        return types;
+    }
+
+    private List<PoolKind> named(String type) {
+        return kinds.stream().filter(kind -> kind.type().equalsIgnoreCase(type)).toList();
+    }
+
+    /** Loads a class without running any of its code. A nested one may be written with a dot, as in source. */
+    private Optional<Class<?>> load(String name) {
+        for (String binaryName : List.of(name, name.replaceFirst("\\.(?=[^.]*+$)", "\\$"))) {
+            try {
+                return Optional.of(Class.forName(binaryName, false, loader));
+            } catch (ClassNotFoundException absent) {
+                // The next spelling may do.
+            }
+        }
+        return Optional.empty();
+    }
+
+    private IllegalArgumentException unknown(String type) {
+        if (type.contains(".")) {
+            return new IllegalArgumentException("the class " + Names.quote(type) + " is not on the class path");
+        }
+        return new IllegalArgumentException(
+                "unknown type " + Names.quote(type) + Names.suggest(type, types()) + " (" + choices() + ")");
+    }
+
+    String choices() {
+        return "a type is " + String.join(", ", types()) + " or the name of a PoolItem class";
+    }
+}

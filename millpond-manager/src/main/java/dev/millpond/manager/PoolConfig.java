@@ -1,0 +1,51 @@
+package dev.millpond.manager;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A configuration that a {@link ConfigReader} has read and found sound. Immutable. */
+public final class PoolConfig {
+    private final String source;
+    private final List<PoolDefinition> pools;
+    private final @Nullable Supplier<PoolConfig> again;
+
+    PoolConfig(String source, List<PoolDefinition> pools, @Nullable Supplier<PoolConfig> again) {
+        this.source = source;
+        this.pools = List.copyOf(pools);
+        this.again = again;
+    }
+
+    /** Returns the file's path, or what stands for it in messages. */
+    public String source() {
+        return source;
+    }
+
+    /** Returns the pools, in the order written. */
+    public List<PoolDefinition> pools() {
+        return pools;
+    }
+
+    /**
+     * Opens, validates and closes one resource of each pool, side by side, with no retry.
+     *
+     * @param timeout the limit for each; a probe that passes it is interrupted and left behind on a daemon thread
+     * @return a result for each pool, in order
+     */
+    public List<ProbeResult> probe(Duration timeout) throws InterruptedException {
+        return Probe.all(pools, pool -> timeout);
+    }
+
+    PoolConfig readAgain() {
+        if (again == null) {
+            throw new IllegalStateException(source + " was read from a stream; pass reload the new configuration");
+        }
+        return again.get();
+    }
+
+    @Override
+    public String toString() {
+        return source + " " + pools;
+    }
+}

@@ -1,0 +1,87 @@
+package dev.millpond.manager;
+
+import dev.millpond.config.Secrets;
+import dev.millpond.config.Setting;
+import dev.millpond.config.Settings;
+import dev.millpond.kind.PoolKind;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+
+/** One pool of a {@link PoolConfig}. Immutable. */
+public final class PoolDefinition {
+    /**
+     * A setting as it applies, fit to be printed.
+     *
+     * @param key its name in kebab case
+     * @param value its value as a file would spell it, with secrets masked
+     * @param given whether the configuration gives it; if not, this is its default
+     */
+    public record EffectiveSetting(String key, String value, boolean given) {}
+
+    private final String name;
+    private final Settings settings;
+    final PoolKind kind;
+    final ClassLoader loader;
+    final int line;
+
+    PoolDefinition(String name, PoolKind kind, Settings settings, ClassLoader loader, int line) {
+        this.name = name;
+        this.kind = kind;
+        this.settings = settings;
+        this.loader = loader;
+        this.line = line;
+    }
+
+    /** Returns the pool's name. */
+    public String name() {
+        return name;
+    }
+
+    /** Returns its kind's name, or its item class's. */
+    public String type() {
+        return kind.type();
+    }
+
+    /** Returns its settings, secrets included. */
+    public Settings settings() {
+        return settings;
+    }
+
+    /** Returns every setting that has a value or a default, in its kind's order. */
+    public List<EffectiveSetting> effectiveSettings() {
+        return kind.settings().stream()
+                .flatMap(setting -> settings.show(setting).stream()
+                        .map(value -> new EffectiveSetting(setting.key(), value, settings.isSet(setting))))
+                .toList();
+    }
+
+    /** Returns the settings that another definition of the same type gives other values. */
+    List<Setting<?>> differencesFrom(PoolDefinition other) {
+        return kind.settings().stream()
+                .filter(setting -> settings.differs(other.settings, List.of(setting)))
+                .toList();
+    }
+
+    /** Returns the messages of a failure and its causes, without this pool's secrets. */
+    String describe(Throwable failure) {
+        List<String> parts = new ArrayList<>();
+        Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+        for (Throwable each = failure; each != null && seen.add(each); each = each.getCause()) {
+            String message = each.getMessage();
+            String type = each.getClass().getSimpleName();
+            if (message == null || parts.stream().noneMatch(part -> part.contains(message))) {
+                parts.add(message == null ? type : type + ": " + message);
+            }
+        }
+        return Secrets.scrub(String.join("; caused by ", parts), settings, kind.settings());
+    }
+
+    /** Shows the name, the type and the settings that were given, with secrets masked. */
+    @Override
+    public String toString() {
+        return name + " (" + type() + ") " + settings;
+    }
+}

@@ -1,0 +1,251 @@
+package dev.millpond.manager;
+
+import dev.millpond.monitor.Health;
+import dev.millpond.monitor.MonitoredPool;
+import dev.millpond.monitor.PoolStats;
+import dev.millpond.pool.Lease;
+import dev.millpond.pool.Pool;
+import dev.millpond.pool.PoolControl;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import javax.sql.DataSource;
+
+/**
+ * Runs the named pools of one configuration, and owns them: close the manager, not its pools. All methods are
+ * thread-safe, and looking up a pool never waits for a reload.
+ *
+ * <p>A look-up throws {@link IllegalArgumentException} if there is no pool of that name, or it is of another kind.
+ */
+public final class PoolManager implements AutoCloseable {
+    /** Held for a whole reload, probes included. Taken before {@link #lock}. */
+    private final Object reloading = new Object();
+
+    /** Guards writes to the fields below. Closing takes it without waiting for a reload's probes. */
+    private final Object lock = new Object();
+
+    private final Retirement retirement = new Retirement();
+    private volatile Map<String, Managed> pools;
+    private volatile PoolConfig config;
+    private volatile boolean closed;
+
+    private PoolManager(PoolConfig config) {
+        this.config = config;
+        this.pools = new Reload(Map.of(), config, retirement).apply();
+    }
+
+    /**
+     * Starts the pools of a YAML or JSON file. They fill in the background, so no server need be up.
+     *
+     * @throws ConfigException listing every mistake; nothing was started
+     */
+    public static PoolManager load(Path file) {
+        return start(ConfigReader.standard().read(file));
+    }
+
+    /** As {@link #load(Path)}, from a map; see {@link ConfigReader#read(Map)}. */
+    public static PoolManager load(Map<String, ?> pools) {
+        return start(ConfigReader.standard().read(pools));
+    }
+
+    /**
+     * Starts the pools of a configuration that has been read.
+     *
+     * @throws ConfigException if a pool fails to start; the others were closed again
+     */
+    public static PoolManager start(PoolConfig config) {
+        return new PoolManager(config);
+    }
+
+    /** Returns the configuration in force. */
+    public PoolConfig config() {
+        return config;
+    }
+
+    /** Returns the pools' names, in the order of the configuration. */
+    public Set<String> names() {
+        return pools.keySet();
+    }
+
+    /** Returns every pool by name. Those that lend resources are {@link PoolControl}s. */
+    public Map<String, MonitoredPool> pools() {
+        return collect(MonitoredPool.class, pool -> pool);
+    }
+
+    /** Returns a pool as any type that it has, such as {@link PoolControl} or its own class. */
+    public <P> P get(String name, Class<P> type) {
+        Managed managed = find(name);
+        if (!type.isInstance(managed.pool())) {
+            throw mismatch(managed, "is no " + type.getSimpleName());
+        }
+        return type.cast(managed.pool());
+    }
+
+    /** Returns a pool of type {@code jdbc}. */
+    public DataSource dataSource(String name) {
+        return get(name, DataSource.class);
+    }
+
+    /** Returns a pool that lends this type, or a subtype of it. */
+    @SuppressWarnings("unchecked") // A pool only gives out what it lends, so a pool of a subtype is safe.
+    public <T> Pool<T> pool(String name, Class<T> resourceType) {
+        Managed managed = find(name);
+        Class<?> lent = managed.running.resourceType().orElse(null);
+        if (lent == null || !(managed.pool() instanceof Pool<?> pool)) {
+            throw mismatch(managed, "is no Pool of " + resourceType.getName());
+        }
+        if (!resourceType.isAssignableFrom(lent)) {
+            throw mismatch(managed, "lends " + lent.getName() + ", not " + resourceType.getName());
+        }
+        return (Pool<T>) pool;
+    }
+
+    /** Borrows from a pool as {@link Pool#acquire()} does. A {@code jdbc} pool lends {@link Connection}. */
+    public <T> Lease<T> acquire(String name, Class<T> resourceType) throws InterruptedException {
+        Managed managed = find(name);
+        if (managed.pool() instanceof DataSource && resourceType.isAssignableFrom(Connection.class)) {
+            return ConnectionLease.acquire(managed.running, resourceType);
+        }
+        return pool(name, resourceType).acquire();
+    }
+
+    /** Says that a leased resource is broken; see {@link Lease#repair}. */
+    public void repair(Lease<?> lease, Throwable cause) {
+        lease.repair(cause);
+    }
+
+    /**
+     * Says that a borrowed connection is broken, and gives it back to its pool, which replaces it in the background.
+     *
+     * @throws IllegalArgumentException if it came from none of these pools
+     */
+    public void repair(Connection connection, Throwable cause) {
+        if (repairIn(pools.values(), connection, cause)) {
+            return;
+        }
+        // Under the lock, because a reload moves pools between the two.
+        synchronized (lock) {
+            if (!repairIn(retirement.pools(), connection, cause)
+                    && !repairIn(pools.values(), connection, cause)
+                    && !closed) {
+                throw new IllegalArgumentException("This connection was not borrowed from any of the pools " + names());
+            }
+        }
+    }
+
+    private static boolean repairIn(Iterable<Managed> pools, Connection connection, Throwable cause) {
+        for (Managed managed : pools) {
+            if (managed.running.repair(connection, cause)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Returns a snapshot of each pool of resources. */
+    public Map<String, PoolStats> stats() {
+        return collect(PoolControl.class, PoolControl::stats);
+    }
+
+    /** Returns the health of every pool, without queueing behind their traffic. */
+    public Map<String, Health> health() {
+        return collect(MonitoredPool.class, MonitoredPool::health);
+    }
+
+    /** Reads the file or the map again, and applies it as {@link #reload(PoolConfig)} does. */
+    public Changes reload() {
+        synchronized (reloading) {
+            return reload(config.readAgain());
+        }
+    }
+
+    /**
+     * Makes the running pools match a configuration, with no failed request. Pools that stay remain the same objects.
+     * Before a working pool gets a new address or login, one resource is opened with it, which may take up to its
+     * {@code acquireTimeout}. A removed pool serves those who hold it until it falls idle.
+     *
+     * @throws ConfigException if it has mistakes, changes a pool's type, or that resource fails; nothing was changed
+     * @throws IllegalStateException if the manager is closed
+     */
+    public Changes reload(PoolConfig next) {
+        return reload(next, true);
+    }
+
+    /** As {@link #reload(PoolConfig)}, but takes new addresses and logins on trust. */
+    public Changes reloadWithoutProbing(PoolConfig next) {
+        return reload(next, false);
+    }
+
+    private Changes reload(PoolConfig next, boolean probe) {
+        synchronized (reloading) {
+            checkOpen();
+            Reload reload = new Reload(pools, next, retirement);
+            reload.check(probe);
+            synchronized (lock) {
+                checkOpen();
+                pools = reload.apply();
+                config = next;
+                return reload.finish();
+            }
+        }
+    }
+
+    /**
+     * Closes the thread pools, in the order of the configuration, each after its tasks have run. Until then tasks can
+     * look up and use the other pools, which close next, each within its {@code closeGrace}. Later calls do nothing.
+     */
+    @Override
+    public void close() {
+        synchronized (lock) {
+            if (closed) {
+                return;
+            }
+            closed = true;
+        }
+        List<Managed> all = new ArrayList<>(retirement.stop());
+        all.addAll(pools.values());
+        Managed.closeAll(all);
+    }
+
+    private void checkOpen() {
+        if (closed) {
+            throw new IllegalStateException("The manager of " + config.source() + " is closed");
+        }
+    }
+
+    private Managed find(String name) {
+        Managed managed = pools.get(name);
+        if (managed == null) {
+            throw new IllegalArgumentException(
+                    config.source() + " has no pool named \"" + name + '"' + Names.suggest(name, names()));
+        }
+        return managed;
+    }
+
+    private static IllegalArgumentException mismatch(Managed managed, String problem) {
+        PoolDefinition definition = managed.definition();
+        return new IllegalArgumentException(
+                "Pool " + definition.name() + " has the type " + definition.type() + ", and " + problem);
+    }
+
+    private <P, V> Map<String, V> collect(Class<P> type, Function<P, V> view) {
+        Map<String, V> found = new LinkedHashMap<>();
+        pools.forEach((name, managed) -> {
+            if (type.isInstance(managed.pool())) {
+                found.put(name, view.apply(type.cast(managed.pool())));
+            }
+        });
+        return Collections.unmodifiableMap(found);
+    }
+
+    @Override
+    public String toString() {
+        return "PoolManager " + names();
+    }
+}

@@ -1,0 +1,198 @@
+package dev.millpond.manager;
+
+import dev.millpond.config.Secrets;
+import dev.millpond.config.Setting;
+import dev.millpond.config.Settings;
+import dev.millpond.kind.PoolKind;
+import dev.millpond.manager.Node.Entry;
+import dev.millpond.manager.Node.Form;
+import dev.millpond.manager.Node.Mapping;
+import dev.millpond.pool.PoolSettings;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads one pool's entry, going on after each mistake to find the rest. */
+final class PoolReader {
+    /** A word that stands alone, and is not a part of a path, an address or a class name. */
+    private static final Pattern WORD = Pattern.compile("(?<![\\w./$-])[A-Za-z]\\w*+");
+
+    private final Entry pool;
+    private final String where;
+    private final Kinds kinds;
+    private final Values values;
+    private final ClassLoader loader;
+    private final Mistakes mistakes;
+
+    /** The kind's settings by their normal names. */
+    private final Map<String, Setting<?>> declared = new LinkedHashMap<>();
+
+    private final Map<Setting<?>, Entry> given = new HashMap<>();
+
+    /** Settings that were meant to have a value that could not be read. Blaming them again would mislead. */
+    private final Set<Setting<?>> doubtful = new HashSet<>();
+
+    private Settings settings = Settings.defaults();
+
+    PoolReader(Entry pool, Kinds kinds, Values values, ClassLoader loader, Mistakes mistakes) {
+        this.pool = pool;
+        this.where = Names.pool(pool.key());
+        this.kinds = kinds;
+        this.values = values;
+        this.loader = loader;
+        this.mistakes = mistakes;
+    }
+
+    /** Returns the definition, which is only fit for use if no mistake was reported. */
+    Optional<PoolDefinition> read() {
+        if (pool.key().isBlank() || pool.key().chars().anyMatch(Character::isISOControl)) {
+            mistakes.add(pool.line(), "a pool's name must not be blank or hold control characters");
+        }
+        if (!(pool.value() instanceof Mapping mapping)) {
+            mistakes.add(
+                    pool.line(),
+                    "pool " + Names.quote(pool.key()) + ": expected its type and settings, indented under its name");
+            return Optional.empty();
+        }
+        Map<String, Entry> entries = Keys.distinct(mapping, Names::normal, where, mistakes);
+        Entry type = entries.remove("type");
+        Optional<PoolKind> kind = type == null ? reportNoType(entries) : kind(type);
+        // With no kind to go by, the settings that most kinds share can still be checked.
+        kind.map(PoolKind::settings)
+                .orElse(PoolSettings.ALL)
+                .forEach(setting -> declared.put(Names.normal(setting.name()), setting));
+        entries.forEach((key, entry) -> {
+            Setting<?> setting = declared.get(key);
+            if (setting != null) {
+                set(setting, entry);
+            } else {
+                kind.ifPresent(known -> reportUnknown(entry, known));
+            }
+        });
+        checkTogether(kind);
+        return kind.map(known -> new PoolDefinition(pool.key(), known, settings, loader, pool.line()));
+    }
+
+    private Optional<PoolKind> reportNoType(Map<String, Entry> entries) {
+        entries.values().stream()
+                .filter(entry -> !entry.is(Form.MISSING) && Names.isClose(entry.key(), "type"))
+                .findFirst()
+                .ifPresentOrElse(
+                        entry -> mistakes.add(
+                                entry.line(),
+                                where + "unknown setting " + Names.quote(entry.key()) + "; did you mean \"type\"?"),
+                        () -> mistakes.add(pool.line(), where + "type is required (" + kinds.choices() + ")"));
+        return Optional.empty();
+    }
+
+    private Optional<PoolKind> kind(Entry entry) {
+        return values.text(entry.value(), where + "type", false)
+                .map(String::strip)
+                .flatMap(type -> {
+                    try {
+                        return Optional.of(kinds.find(type));
+                    } catch (IllegalArgumentException unknown) {
+                        mistakes.add(entry.line(), where + unknown.getMessage());
+                        return kinds.guess(type);
+                    }
+                });
+    }
+
+    private <T> void set(Setting<T> setting, Entry entry) {
+        given.put(setting, entry);
+        Optional<T> value = values.read(setting, entry.value(), where + entry.key());
+        try {
+            value.ifPresent(read -> settings = settings.with(setting, read));
+        } catch (IllegalArgumentException outOfRange) {
+            mistakes.add(entry.line(), where + respell(String.valueOf(outOfRange.getMessage())));
+        }
+        if (!settings.isSet(setting)) {
+            doubtful.add(setting);
+        }
+    }
+
+    private void reportUnknown(Entry entry, PoolKind kind) {
+        List<String> keys = declared.values().stream().map(Setting::key).toList();
+        Optional<String> meant = Names.nearest(entry.key(), keys).filter(key -> Names.isClose(entry.key(), key));
+        meant.ifPresent(key -> doubtful.add(declared.get(Names.normal(key))));
+        if (entry.is(Form.MISSING)) {
+            // Not quoted, because it may be the tail of a password that a comma cut in two.
+            mistakes.add(
+                    entry.line(),
+                    where + "text that is no setting and has no value; a colon needs a space after it, and inside { }"
+                            + " a value with a comma needs quotes");
+            return;
+        }
+        String hint = kind instanceof ItemKind && meant.isEmpty() ? " (the item's own go under \"settings\")" : "";
+        mistakes.add(
+                entry.line(),
+                where + "unknown setting " + Names.quote(entry.key()) + Names.suggest(entry.key(), keys) + hint);
+    }
+
+    private void checkTogether(Optional<PoolKind> kind) {
+        boolean complete = true;
+        for (Setting<?> setting : declared.values()) {
+            if (setting.isRequired() && !settings.isSet(setting)) {
+                complete = false;
+                if (!doubtful.contains(setting)) {
+                    mistakes.add(pool.line(), where + setting.key() + " is required");
+                }
+            }
+        }
+        try {
+            if (complete && kind.isPresent()) {
+                kind.get().check(settings, loader);
+            } else {
+                PoolSettings.check(settings);
+            }
+        } catch (RuntimeException | LinkageError failure) {
+            List<Throwable> faults = new ArrayList<>(List.of(failure));
+            faults.addAll(List.of(failure.getSuppressed()));
+            faults.forEach(this::reportRule);
+        }
+    }
+
+    private void reportRule(Throwable fault) {
+        String message = fault instanceof IllegalArgumentException
+                ? Objects.requireNonNullElse(fault.getMessage(), fault.toString())
+                : fault.toString();
+        List<Setting<?>> named = new ArrayList<>();
+        WORD.matcher(message).results().forEach(word -> settingNamed(word).ifPresent(named::add));
+        if (named.stream().noneMatch(doubtful::contains)) {
+            int line = named.stream()
+                    .map(given::get)
+                    .filter(Objects::nonNull)
+                    .map(Entry::line)
+                    .min(Comparator.naturalOrder())
+                    .orElse(pool.line());
+            mistakes.add(line, where + Secrets.scrub(respell(message), settings, declared.values()));
+        }
+    }
+
+    /** Spells the settings that a message names as the file does. */
+    private String respell(String message) {
+        return WORD.matcher(message)
+                .replaceAll(word -> Matcher.quoteReplacement(
+                        settingNamed(word).map(this::spelling).orElse(word.group())));
+    }
+
+    private String spelling(Setting<?> setting) {
+        Entry entry = given.get(setting);
+        return entry != null ? entry.key() : setting.key();
+    }
+
+    private Optional<Setting<?>> settingNamed(MatchResult word) {
+        Setting<?> setting = declared.get(Names.normal(word.group()));
+        return setting != null && setting.name().equals(word.group()) ? Optional.of(setting) : Optional.empty();
+    }
+}

@@ -1,0 +1,75 @@
+package dev.millpond.manager;
+
+import dev.millpond.config.Durations;
+import dev.millpond.config.Setting;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** One try of a pool's settings, on a thread of its own so that a hung driver cannot outlast the time limit. */
+final class Probe {
+    /** Few enough that a file with many pools on one server does not use up its connections. */
+    private static final int AT_ONCE = 16;
+
+    private final PoolDefinition pool;
+    private final Duration timeout;
+    private final long start = System.nanoTime();
+    private final Thread thread;
+    private volatile @Nullable ProbeResult result;
+
+    private Probe(PoolDefinition pool, Duration timeout) {
+        this.pool = pool;
+        this.timeout = timeout;
+        this.thread = new Thread(this::run, "millpond-" + pool.name() + "-probe");
+        thread.setDaemon(true);
+        thread.setContextClassLoader(pool.loader);
+    }
+
+    static List<ProbeResult> all(List<PoolDefinition> pools, Function<PoolDefinition, Duration> timeout)
+            throws InterruptedException {
+        List<ProbeResult> results = new ArrayList<>();
+        Queue<Probe> running = new ArrayDeque<>();
+        try {
+            for (int next = 0; results.size() < pools.size(); ) {
+                if (next < pools.size() && running.size() < AT_ONCE) {
+                    PoolDefinition pool = pools.get(next++);
+                    Probe probe = new Probe(pool, timeout.apply(pool));
+                    running.add(probe);
+                    probe.thread.start();
+                } else {
+                    results.add(running.element().await());
+                    running.remove();
+                }
+            }
+            return results;
+        } finally {
+            running.forEach(probe -> probe.thread.interrupt());
+        }
+    }
+
+    private void run() {
+        Optional<String> fault = Optional.empty();
+        try {
+            pool.kind.probe(pool.settings(), pool.loader);
+        } catch (Throwable failure) {
+            fault = Optional.of(pool.describe(failure));
+        }
+        result = new ProbeResult(pool.name(), Duration.ofNanos(System.nanoTime() - start), fault);
+    }
+
+    private ProbeResult await() throws InterruptedException {
+        TimeUnit.NANOSECONDS.timedJoin(thread, Setting.nanos(timeout) - (System.nanoTime() - start));
+        ProbeResult finished = result;
+        if (finished != null) {
+            return finished;
+        }
+        thread.interrupt();
+        return new ProbeResult(pool.name(), timeout, Optional.of("no answer within " + Durations.format(timeout)));
+    }
+}

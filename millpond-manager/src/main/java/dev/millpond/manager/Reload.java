@@ -1,0 +1,158 @@
+package dev.millpond.manager;
+
+import dev.millpond.monitor.Health;
+import dev.millpond.pool.PoolControl;
+import dev.millpond.pool.PoolException;
+import dev.millpond.pool.PoolSettings;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** One move from the running pools to those of a configuration: all of it, or nothing. */
+final class Reload {
+    private final Map<String, Managed> before;
+    private final PoolConfig config;
+    private final Retirement retirement;
+    private final Mistakes mistakes;
+
+    private final Map<String, Managed> after = new LinkedHashMap<>();
+    private final List<Managed> started = new ArrayList<>();
+    private final List<String> changed = new ArrayList<>();
+    private final Deque<Runnable> undo = new ArrayDeque<>();
+
+    Reload(Map<String, Managed> before, PoolConfig config, Retirement retirement) {
+        this.before = before;
+        this.config = config;
+        this.retirement = retirement;
+        this.mistakes = new Mistakes(config.source());
+    }
+
+    /** Throws {@link ConfigException} for whatever would fail callers of the running pools. Changes nothing. */
+    void check(boolean probe) {
+        List<PoolDefinition> risky = new ArrayList<>();
+        for (PoolDefinition next : config.pools()) {
+            Managed running = before.get(next.name());
+            try {
+                if (running != null) {
+                    running.checkChange(next);
+                    if (probe && putsServiceAtRisk(running, next)) {
+                        risky.add(next);
+                    }
+                }
+            } catch (IllegalArgumentException refused) {
+                report(next, String.valueOf(refused.getMessage()));
+            }
+        }
+        probe(risky);
+        mistakes.throwIfAny();
+    }
+
+    /** A wrong address or login would trade working resources for none. A pool that is down has nothing to lose. */
+    private static boolean putsServiceAtRisk(Managed running, PoolDefinition next) {
+        return running.pool() instanceof PoolControl
+                && !PoolSettings.ALL.containsAll(next.differencesFrom(running.definition()))
+                && running.pool().health() != Health.DOWN;
+    }
+
+    private void probe(List<PoolDefinition> pools) {
+        try {
+            List<ProbeResult> results = Probe.all(pools, pool -> pool.settings().get(PoolSettings.ACQUIRE_TIMEOUT));
+            for (int i = 0; i < pools.size(); i++) {
+                PoolDefinition pool = pools.get(i);
+                results.get(i).fault().ifPresent(fault -> report(pool, "its new settings do not work: " + fault));
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new PoolException("Interrupted while trying the new settings; nothing was changed", e);
+        }
+    }
+
+    /** Starts and changes pools, and returns all that should now run. If a kind fails, it undoes what was done. */
+    Map<String, Managed> apply() {
+        boolean done = false;
+        try {
+            // Starting first: it is the likelier to fail, and undoing it disturbs nobody.
+            for (PoolDefinition next : config.pools()) {
+                Managed running = before.get(next.name());
+                attempt(next, () -> after.put(next.name(), running != null ? running : add(next)));
+            }
+            for (PoolDefinition next : config.pools()) {
+                attempt(next, () -> change(next));
+            }
+            done = true;
+            return Collections.unmodifiableMap(after);
+        } finally {
+            if (!done) {
+                rollBack();
+            }
+        }
+    }
+
+    private Managed add(PoolDefinition next) {
+        Managed recalled = retirement.recall(next).orElse(null);
+        if (recalled != null) {
+            undo.push(() -> retirement.add(recalled));
+            return recalled;
+        }
+        Managed pool = Managed.start(next);
+        started.add(pool);
+        return pool;
+    }
+
+    private void change(PoolDefinition next) {
+        Managed pool = after.get(next.name());
+        if (pool != null) {
+            PoolDefinition previous = pool.definition();
+            undo.push(() -> pool.change(previous));
+            if (pool.change(next) && before.containsKey(next.name())) {
+                changed.add(next.name());
+            }
+        }
+    }
+
+    private void attempt(PoolDefinition pool, Runnable step) {
+        try {
+            step.run();
+        } catch (RuntimeException | LinkageError failure) {
+            throw mistakes.fatal(pool.line, about(pool, pool.describe(failure)));
+        }
+    }
+
+    private void rollBack() {
+        for (Runnable step : undo) {
+            try {
+                step.run();
+            } catch (RuntimeException failure) {
+                Managed.LOG.log(System.Logger.Level.ERROR, "A pool refused to return to its settings", failure);
+            }
+        }
+        Managed.closeAll(started);
+    }
+
+    /** Retires the pools that the configuration no longer has. Call it once nobody can look them up. */
+    Changes finish() {
+        List<String> removed = new ArrayList<>();
+        before.forEach((name, pool) -> {
+            if (!after.containsKey(name)) {
+                removed.add(name);
+                retirement.add(pool);
+            }
+        });
+        List<String> added = after.keySet().stream()
+                .filter(name -> !before.containsKey(name))
+                .toList();
+        return new Changes(added, changed, removed);
+    }
+
+    private void report(PoolDefinition pool, String message) {
+        mistakes.add(pool.line, about(pool, message));
+    }
+
+    private static String about(PoolDefinition pool, String message) {
+        return Names.pool(pool.name()) + message;
+    }
+}

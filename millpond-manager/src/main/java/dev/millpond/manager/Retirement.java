@@ -1,0 +1,138 @@
+package dev.millpond.manager;
+
+import java.lang.System.Logger.Level;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Pools that a reload has removed. Each goes on serving those who hold it, and is closed once it has had no work for a
+ * whole round. A thread runs the rounds while there are any.
+ */
+final class Retirement {
+    private static final long ROUND_NANOS = 1_000_000_000;
+    private static final int ROUNDS_BEFORE_WARNING = 60;
+
+    private static final class Retiree {
+        final Managed pool;
+        OptionalLong work;
+        long lookedAt = System.nanoTime();
+        int rounds;
+
+        Retiree(Managed pool) {
+            this.pool = pool;
+            this.work = pool.workIfIdle();
+        }
+
+        boolean wasIdleAllRound() {
+            long now = System.nanoTime();
+            if (now - lookedAt < ROUND_NANOS) {
+                return false;
+            }
+            OptionalLong before = work;
+            work = pool.workIfIdle();
+            lookedAt = now;
+            boolean idle = work.isPresent() && work.equals(before);
+            if (!idle && ++rounds == ROUNDS_BEFORE_WARNING) {
+                String name = pool.definition().name();
+                Managed.LOG.log(Level.WARNING, "Pool " + name + " was removed, but stays open while it is in use");
+            }
+            return idle;
+        }
+    }
+
+    // Written under this object's lock. A pool that has left the list is being closed, or is back in service.
+    private final List<Retiree> retirees = new CopyOnWriteArrayList<>();
+    private @Nullable Thread thread;
+
+    synchronized void add(Managed pool) {
+        retirees.add(new Retiree(pool));
+        if (thread == null) {
+            Thread started = new Thread(null, this::run, "millpond-retirement", 0, false);
+            started.setDaemon(true);
+            started.start();
+            thread = started;
+        }
+    }
+
+    List<Managed> pools() {
+        return retirees.stream().map(retiree -> retiree.pool).toList();
+    }
+
+    /** Takes back the pool of this name if it can serve by this definition, so that handles to it stay good. */
+    synchronized Optional<Managed> recall(PoolDefinition definition) {
+        for (Retiree retiree : retirees) {
+            if (retiree.pool.definition().name().equals(definition.name()) && fits(retiree.pool, definition)) {
+                retirees.remove(retiree);
+                return Optional.of(retiree.pool);
+            }
+        }
+        return Optional.empty();
+    }
+
+    private static boolean fits(Managed pool, PoolDefinition definition) {
+        try {
+            pool.checkChange(definition);
+            return true;
+        } catch (IllegalArgumentException different) {
+            return false;
+        }
+    }
+
+    /** Hands over the pools still open, and waits for any that is being closed. An interrupt is kept for later. */
+    List<Managed> stop() {
+        List<Managed> left;
+        Thread last;
+        synchronized (this) {
+            left = pools();
+            retirees.clear();
+            last = thread;
+            notifyAll();
+        }
+        boolean interrupted = false;
+        while (last != null && last.isAlive()) {
+            try {
+                last.join();
+            } catch (InterruptedException e) {
+                interrupted = true;
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+        return left;
+    }
+
+    private void run() {
+        for (List<Managed> idle = awaitIdle(); !idle.isEmpty(); idle = awaitIdle()) {
+            Managed.closeAll(idle);
+        }
+    }
+
+    /** Returns the next pools to close, or none when the thread should end. */
+    private synchronized List<Managed> awaitIdle() {
+        while (!retirees.isEmpty()) {
+            List<Retiree> idle = new ArrayList<>(retirees);
+            idle.removeIf(retiree -> !retiree.wasIdleAllRound());
+            // A task that is still queued may need a removed pool of resources.
+            if (retirees.stream().anyMatch(retiree -> retiree.pool.runsTasks() && !idle.contains(retiree))) {
+                idle.removeIf(retiree -> !retiree.pool.runsTasks());
+            }
+            if (!idle.isEmpty()) {
+                retirees.removeAll(idle);
+                return idle.stream().map(retiree -> retiree.pool).toList();
+            }
+            try {
+                TimeUnit.NANOSECONDS.timedWait(this, ROUND_NANOS);
+            } catch (InterruptedException ignored) {
+                // Ending now would leave the pools open.
+            }
+        }
+        thread = null;
+        return List.of();
+    }
+}
