@@ -12,7 +12,7 @@ import java.util.UUID;
  * A throwaway server that speaks SQL, with one database and an administrator's login. The methods that throw
  * {@link SQLException} need its JDBC driver on the class path.
  */
-public abstract sealed class DatabaseServer extends ThrowawayServer permits MariaDbServer, PgBouncer, PostgresServer {
+public abstract sealed class DatabaseServer extends ThrowawayServer permits DatabaseEngine, PgBouncer {
     /** The same for every server in this JVM, so that one can stand in for another. */
     private static final String PASSWORD = UUID.randomUUID().toString();
 

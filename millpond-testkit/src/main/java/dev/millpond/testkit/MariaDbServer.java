@@ -9,7 +9,7 @@ import java.util.List;
  * A throwaway MariaDB, from the Debian package {@code mariadb-server}, with the database {@code test}. It does not wait
  * for the disk.
  */
-public final class MariaDbServer extends DatabaseServer {
+public final class MariaDbServer extends DatabaseEngine {
     private final Path installer;
     private final Path server;
     private final List<String> settings;
@@ -40,12 +40,39 @@ public final class MariaDbServer extends DatabaseServer {
     }
 
     /** Adds an ordinary user, who has all rights in the database {@code test}. */
+    @Override
     public void createLogin(String username, String password) throws SQLException {
-        String user = quote(username, "'");
+        String user = quote(username, "`");
         execute(
                 "SET sql_mode = 'NO_BACKSLASH_ESCAPES'",
                 "CREATE USER " + user + " IDENTIFIED BY " + quote(password, "'"),
                 "GRANT ALL ON test.* TO " + user);
+    }
+
+    @Override
+    public void refuseLogins(String username) throws SQLException {
+        execute("REVOKE ALL ON test.* FROM " + quote(username, "`"));
+    }
+
+    @Override
+    public void admitLogins(String username) throws SQLException {
+        execute("GRANT ALL ON test.* TO " + quote(username, "`"));
+    }
+
+    @Override
+    public void setReadOnly(boolean readOnly) throws SQLException {
+        execute("SET GLOBAL read_only = " + readOnly);
+    }
+
+    @Override
+    String sessionsQuery() {
+        return "SELECT id FROM information_schema.processlist WHERE user = ? AND id <> connection_id()";
+    }
+
+    @Override
+    String killStatement(long session) {
+        // The handler is for a session that has ended by itself meanwhile.
+        return "BEGIN NOT ATOMIC DECLARE CONTINUE HANDLER FOR 1094 BEGIN END; KILL " + session + "; END";
     }
 
     @Override

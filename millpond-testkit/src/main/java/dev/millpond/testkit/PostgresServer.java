@@ -7,10 +7,11 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
 /** A throwaway PostgreSQL, from the Debian package {@code postgresql}. It does not wait for the disk. */
-public final class PostgresServer extends DatabaseServer {
+public final class PostgresServer extends DatabaseEngine {
     private final Path programs;
     private final List<String> settings;
 
@@ -41,13 +42,45 @@ public final class PostgresServer extends DatabaseServer {
     }
 
     /** Adds an ordinary user, who logs in by SCRAM, may create tables, and may read and write all. */
+    @Override
     public void createLogin(String username, String password) throws SQLException {
         String role = quote(username, "\"");
         execute(
                 "SET password_encryption = 'scram-sha-256'",
                 "CREATE ROLE " + role + " LOGIN PASSWORD " + quote(password, "'"),
                 "GRANT pg_read_all_data, pg_write_all_data TO " + role,
-                "GRANT ALL ON SCHEMA public TO " + role);
+                "GRANT ALL ON SCHEMA public TO " + role,
+                "GRANT CONNECT ON DATABASE postgres TO " + role);
+    }
+
+    @Override
+    public void refuseLogins(String username) throws SQLException {
+        execute("REVOKE CONNECT ON DATABASE postgres FROM PUBLIC, " + quote(username, "\""));
+    }
+
+    @Override
+    public void admitLogins(String username) throws SQLException {
+        execute("GRANT CONNECT ON DATABASE postgres TO PUBLIC, " + quote(username, "\""));
+    }
+
+    @Override
+    public void setReadOnly(boolean readOnly) throws SQLException {
+        execute("ALTER SYSTEM SET default_transaction_read_only = " + readOnly, "SELECT pg_reload_conf()");
+        // The server tells its open sessions before it starts another.
+        String expected = readOnly ? "on" : "off";
+        while (!query("SHOW default_transaction_read_only").equals(expected)) {
+            LockSupport.parkNanos(1_000_000);
+        }
+    }
+
+    @Override
+    String sessionsQuery() {
+        return "SELECT pid FROM pg_stat_activity WHERE usename = ? AND pid <> pg_backend_pid()";
+    }
+
+    @Override
+    String killStatement(long session) {
+        return "SELECT pg_terminate_backend(" + session + ")";
     }
 
     @Override

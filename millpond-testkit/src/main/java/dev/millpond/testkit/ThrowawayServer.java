@@ -5,7 +5,8 @@ import java.util.List;
 /**
  * An installed server program, run in a temporary folder on a free loopback port. Neither it nor the folder outlives
  * the JVM, however that ends. If the program is missing, starting it skips the test with the name of its Debian
- * package. Thread-safe.
+ * package; so launch it in a test or a {@code @BeforeAll} method, since JUnit cannot skip from a static initializer.
+ * Thread-safe.
  */
 public abstract sealed class ThrowawayServer implements AutoCloseable permits DatabaseServer, OmniNames, RedisServer {
     final Workspace workspace;

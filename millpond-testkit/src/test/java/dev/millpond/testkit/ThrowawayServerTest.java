@@ -9,8 +9,10 @@ import java.net.ConnectException;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
 import org.opentest4j.TestAbortedException;
@@ -24,6 +26,7 @@ class ThrowawayServerTest {
             assertThat(server.query("SHOW max_connections")).isEqualTo("17");
             server.createLogin("app", ODD_PASSWORD);
             keepsItsDataAndChecksPasswords(server);
+            causesFaults(server);
             try (PgBouncer bouncer = PgBouncer.launch(server, "default_pool_size=1")) {
                 String backend = bouncer.query("SELECT pg_backend_pid()");
                 assertThat(bouncer.query("SELECT pg_backend_pid()")).isEqualTo(backend);
@@ -39,6 +42,7 @@ class ThrowawayServerTest {
             assertThat(server.query("SELECT @@max_connections")).isEqualTo("17");
             server.createLogin("app", ODD_PASSWORD);
             keepsItsDataAndChecksPasswords(server);
+            causesFaults(server);
         }
     }
 
@@ -55,6 +59,25 @@ class ThrowawayServerTest {
                 .isInstanceOfSatisfying(
                         SQLException.class,
                         refusal -> assertThat(refusal.getSQLState()).startsWith("28"));
+    }
+
+    private static void causesFaults(DatabaseEngine server) throws SQLException {
+        try (Connection app = DriverManager.getConnection(server.jdbcUrl(), "app", ODD_PASSWORD);
+                Statement statement = app.createStatement()) {
+            server.setReadOnly(true);
+            assertThatThrownBy(() -> statement.execute("DELETE FROM kept")).hasMessageContaining("read-only");
+            server.setReadOnly(false);
+            statement.execute("DELETE FROM kept");
+
+            assertThat(server.sessions("app")).isOne();
+            server.killSessions("app");
+            assertThat(app.isValid(0)).isFalse();
+        }
+        server.refuseLogins("app");
+        assertThatThrownBy(() -> DriverManager.getConnection(server.jdbcUrl(), "app", ODD_PASSWORD))
+                .hasMessageContaining("denied");
+        server.admitLogins("app");
+        DriverManager.getConnection(server.jdbcUrl(), "app", ODD_PASSWORD).close();
     }
 
     @Test
