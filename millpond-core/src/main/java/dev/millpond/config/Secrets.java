@@ -19,14 +19,14 @@ public final class Secrets {
 
     /** In each, group 1 is the secret. */
     private static final List<Pattern> PLACES = List.of(
-            // scheme://user:password@host, where people leave @, / and ? unescaped in the password.
-            Pattern.compile("(?s)//[^/:@\\s]{0,256}+:(?!\\d{1,5}(?:[/?;,]))(.{1,1024})@"),
-            Pattern.compile("//[^/:@\\s]{0,256}+:([^/=\\s]{1,1024})@"),
+            // scheme://user:password@host, where people leave @, / and ? unescaped in the password. A port followed by
+            // parameters is not one, though those may hold an @.
+            Pattern.compile("(?s)//[^/:@\\s]{0,256}+:(?!\\d{1,5}[/?;,][^@=]*+=)(.{1,16384})@"),
             // Oracle's user/password@host.
-            Pattern.compile("(?is)jdbc:oracle:\\w{1,16}:[^/@]{1,256}+/(.{1,1024})@"),
+            Pattern.compile("(?is)jdbc:oracle:\\w{1,16}:[^/@]{1,256}+/(.{1,16384})@"),
             // A parameter. Only the separator that the address itself uses ends its value.
             Pattern.compile("[?&][\\w.-]{0,40}?" + ASSIGNED + "([^&]++)"),
-            Pattern.compile(ASSIGNED + "(\\{(?:[^}]|}}){0,1024}+}|'[^']*+'|\"[^\"]*+\")"),
+            Pattern.compile(ASSIGNED + "(\\{(?:[^}]++|}})*+}?|'[^']*+'?|\"[^\"]*+\"?)"),
             Pattern.compile("(?<![?&\\w.-])[\\w.-]{0,40}?" + ASSIGNED + "([^;]++)"));
 
     private Secrets() {}

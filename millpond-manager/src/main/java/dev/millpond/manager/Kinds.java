@@ -84,8 +84,9 @@ final class Kinds {
         if (type.contains(".")) {
             return new IllegalArgumentException("the class " + Names.quote(type) + " is not on the class path");
         }
+        String choices = guess(type).isPresent() ? "" : " (" + choices() + ")";
         return new IllegalArgumentException(
-                "unknown type " + Names.quote(type) + Names.suggest(type, types()) + " (" + choices() + ")");
+                "unknown type " + Names.quote(type) + Names.suggest(type, types()) + choices);
     }
 
     String choices() {

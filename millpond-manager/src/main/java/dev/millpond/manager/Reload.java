@@ -45,6 +45,8 @@ final class Reload {
                 }
             } catch (IllegalArgumentException refused) {
                 report(next, String.valueOf(refused.getMessage()));
+            } catch (RuntimeException | LinkageError failure) {
+                report(next, next.describe(failure));
             }
         }
         probe(risky);

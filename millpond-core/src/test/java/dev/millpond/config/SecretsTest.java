@@ -1,0 +1,73 @@
+package dev.millpond.config;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SecretsTest {
+    private static final Setting<String> PASSWORD = Setting.secret("password", "");
+    private static final Setting<String> URL = Setting.url("url", "");
+    private static final Setting<Map<String, String>> PROPERTIES = Setting.map("properties", "");
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            jdbc:postgresql://db/shop?user=me&password=a;b c&ssl=true | jdbc:postgresql://db/shop?user=me&password=****&ssl=true
+            jdbc:postgresql://db:5432/shop?sslpassword=xyz            | jdbc:postgresql://db:5432/shop?sslpassword=****
+            jdbc:postgresql://db:5432/shop?user=me@corp&PWD=xyz       | jdbc:postgresql://db:5432/shop?user=me@corp&PWD=****
+            jdbc:mysql://me:xyz@db:3306/shop                          | jdbc:mysql://me:****@db:3306/shop
+            jdbc:mysql://me:x@y/z?@db/shop                            | jdbc:mysql://me:****@db/shop
+            jdbc:mysql://me:123@db/shop                               | jdbc:mysql://me:****@db/shop
+            jdbc:mysql://me:123/abc@db/shop                           | jdbc:mysql://me:****@db/shop
+            redis://:xyz@cache                                        | redis://:****@cache
+            jdbc:mysql://(host=db,password=xyz)/shop                  | jdbc:mysql://(host=db,password=****
+            jdbc:h2:mem:a;USER=sa;PASSWORD=x&y;MODE=MySQL             | jdbc:h2:mem:a;USER=sa;PASSWORD=****;MODE=MySQL
+            jdbc:sqlserver://db:1433;password={x;y}}z};encrypt=true   | jdbc:sqlserver://db:1433;password=****;encrypt=true
+            jdbc:db2://db:50000/shop:password=xyz;                    | jdbc:db2://db:50000/shop:password=****;
+            jdbc:oracle:thin:scott/tiger@//db:1521/orcl               | jdbc:oracle:thin:scott/****@//db:1521/orcl
+            https://api/v1?api_key=xyz&page=2                         | https://api/v1?api_key=****&page=2
+            """)
+    void masksPasswordsInAddresses(String address, String masked) {
+        assertThat(Secrets.mask(address)).isEqualTo(masked);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "jdbc:postgresql://db:5432,other:5432/shop?ssl=true",
+                "jdbc:oracle:thin:@//db:1521/orcl",
+                "corbaloc:iiop:1.2@db:2809/Names",
+                "plain words"
+            })
+    void leavesOtherTextAlone(String text) {
+        assertThat(Secrets.mask(text)).isEqualTo(text);
+    }
+
+    @Test
+    void masksAPasswordOfAnyLength() {
+        String token = "x".repeat(5_000);
+        assertThat(Secrets.mask("mysql://me:" + token + "@db")).isEqualTo("mysql://me:****@db");
+        assertThat(Secrets.mask("db;password={;" + token + "}")).isEqualTo("db;password=****");
+    }
+
+    @Test
+    void settingsNeverShowASecret() {
+        Settings settings = Settings.defaults()
+                .with(PASSWORD, "first")
+                .with(URL, "db://me:second@host")
+                .with(PROPERTIES, Map.of("apiToken", "third"));
+
+        assertThat(settings).hasToString("{password=****, properties={apiToken: ****}, url=db://me:****@host}");
+        assertThat(Secrets.scrub("first, second, third, fourth", settings, List.of(PASSWORD, URL, PROPERTIES)))
+                .isEqualTo("****, ****, ****, fourth");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() ->
+                        PASSWORD.allowing("long", text -> text.length() > 9).check("first"))
+                .withMessage("password must be long, but is ****");
+    }
+}

@@ -1,0 +1,73 @@
+package dev.millpond.manager;
+
+import dev.millpond.config.Setting;
+import dev.millpond.config.Settings;
+import dev.millpond.kind.ResourceKind;
+import dev.millpond.pool.ResourceFactory;
+import java.io.IOException;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+
+/** A kind as a user would add one. The address says how its links behave. */
+public final class LinkKind extends ResourceKind<LinkKind.Link> {
+    static final Setting<String> ADDRESS = Setting.url("address", "Where to.").required();
+    static final Setting<String> PASSWORD = Setting.secret("password", "The password.");
+    static final Setting<List<String>> ROUTES = Setting.list("routes", "The ways there.");
+    static final Set<Link> OPEN = ConcurrentHashMap.newKeySet();
+
+    static final class Link implements AutoCloseable {
+        final String address;
+
+        Link(String address) {
+            this.address = address;
+            OPEN.add(this);
+        }
+
+        boolean isOpen() {
+            return OPEN.contains(this);
+        }
+
+        @Override
+        public void close() {
+            OPEN.remove(this);
+        }
+    }
+
+    public LinkKind() {
+        super("link", Link.class, List.of(ADDRESS, PASSWORD, ROUTES));
+    }
+
+    @Override
+    protected ResourceFactory<Link> factory(Settings settings, ClassLoader loader) {
+        String address = settings.get(ADDRESS);
+        return () -> {
+            if (address.startsWith("down")) {
+                throw new IOException("cannot reach " + address + " with "
+                        + settings.find(PASSWORD).orElse("no login"));
+            }
+            if (address.equals("hung")) {
+                new CountDownLatch(1).await();
+            }
+            return new Link(address);
+        };
+    }
+
+    /** Asked when a pool starts or changes but not when settings are checked, so it can fail as late as possible. */
+    @Override
+    protected Class<? extends Link> resourceType(Settings settings, ClassLoader loader) {
+        if (settings.get(ADDRESS).equals("unstartable")) {
+            throw new IllegalStateException("cannot start");
+        }
+        return Link.class;
+    }
+
+    @Override
+    protected boolean needsRenewal(Settings before, Settings after) {
+        if (after.get(ADDRESS).equals("unchangeable")) {
+            throw new IllegalStateException("cannot change");
+        }
+        return super.needsRenewal(before, after);
+    }
+}
