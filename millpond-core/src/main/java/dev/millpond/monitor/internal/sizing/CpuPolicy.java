@@ -5,24 +5,39 @@ import dev.millpond.monitor.SizingDecision;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Demand, with a limit on busy workers that follows their use of the cores: it rises while tasks wait and cores are
- * idle, and falls while the cores are full. Workers that have been long on one task do not count against it, so no
- * queue starves behind them.
+ * Demand, with a limit on busy workers that rises while tasks wait and cores are idle, and falls while the cores are
+ * full. Workers that have been long on one task do not count against it, so no queue starves behind them.
+ *
+ * <p>The cores are full if the workers' CPU time says so, or if workers crowd for them: CPU time alone cannot tell
+ * tasks that block from cores that something else is using.
  */
 public final class CpuPolicy implements BuiltInPolicy {
-    private static final long WINDOW_NANOS = 50_000_000;
-    private static final double CORES_IDLE = 0.90;
-    private static final double CORES_FULL = 0.95;
+    private static final long WINDOW_NANOS = 25_000_000;
+
+    // Shares of the cores' time. Between the two, the limit stays.
+    private static final double IDLE_USE = 0.90;
+    private static final double FULL_USE = 0.95;
+
+    // Computing workers for each core. Between the two, the limit does not rise.
+    private static final double ROOMY = 1.5;
+    private static final double CROWDED = 2.5;
+
     private static final double MOST_GROWTH = 4;
     private static final double CUT = 0.9;
 
+    /** How many workers for each core may compute on long tasks without counting against the limit. */
+    private static final int HOGS_PER_CORE = 4;
+
     private final DemandPolicy demand = new DemandPolicy();
+    private final Progress progress = new Progress();
     private int limit;
 
-    // How things stood when the current window opened; the CPU time is negative if none is open.
+    // The current window. Its CPU time is negative if none is open.
     private long openedAt;
     private long cpuAtOpening = -1;
     private boolean queuedAtOpening;
+    private int samples;
+    private long computingSum;
 
     @Override
     public SizingDecision decide(LoadSample sample) {
@@ -37,40 +52,63 @@ public final class CpuPolicy implements BuiltInPolicy {
     /** Moves the limit, and says why if it did. */
     private @Nullable String adjust(LoadSample sample) {
         int before = limit;
-        double use = Double.NaN;
+        int measured = limit;
+        samples++;
+        computingSum += sample.computing();
         long elapsed = sample.nanoTime() - openedAt;
+        double use = Math.max(0, sample.cpuNanos() - cpuAtOpening) / ((double) elapsed * sample.cores());
         if (cpuAtOpening < 0) {
             open(sample);
         } else if (elapsed >= WINDOW_NANOS) {
-            use = Math.max(0, sample.cpuNanos() - cpuAtOpening) / ((double) elapsed * sample.cores());
-            // Idle cores say nothing about the tasks unless the queue was there all along.
-            if (use < CORES_IDLE && queuedAtOpening && sample.waiting() > 0) {
-                limit = Math.max(limit, (int) Math.ceil(sample.busy() * Math.min(MOST_GROWTH, 1 / use)));
-            } else if (use > CORES_FULL) {
-                limit = Math.min(limit, (int) (CUT * sample.busy()));
-            }
+            measured = measure(sample, use, (double) computingSum / samples);
+            open(sample);
+        } else if (!queuedAtOpening && sample.waiting() > 0) {
             open(sample);
         }
-        int measured = limit;
-        int least = Math.max(sample.minSize(), sample.cores() + sample.stalled());
-        limit = Math.min(sample.maxSize(), Math.max(limit, least));
+        int excused = excused(sample);
+        limit = Math.max(measured, Math.max(sample.minSize(), sample.cores() + excused));
+        limit = Math.min(limit, sample.maxSize());
         if (limit == before) {
             return null;
         }
-        if (limit > Math.max(before, measured) && sample.stalled() > 0) {
-            return sample.stalled() + " of " + sample.busy() + " busy workers are on long tasks, so " + limit
-                    + " may run";
+        String why;
+        if (limit > Math.max(before, measured) && excused > 0) {
+            why = sample.stalled() + " of " + sample.busy() + " busy workers are on long tasks";
+        } else if (measured == before) {
+            why = "the pool has " + sample.cores() + " cores and " + sample.minSize() + " to " + sample.maxSize()
+                    + " threads";
+        } else {
+            why = sample.busy() + " busy workers (" + sample.computing() + " computing) use "
+                    + Math.min(100, Math.round(100 * use)) + "% of " + sample.cores() + " cores, with "
+                    + sample.waiting() + " waiting";
         }
-        if (measured == before) {
-            return "there are " + sample.cores() + " cores, and " + limit + " workers may run";
+        return why + ", so " + limit + " may run";
+    }
+
+    private int measure(LoadSample sample, double use, double computing) {
+        double crowd = computing - CROWDED * sample.cores();
+        if (use > FULL_USE || crowd > 0) {
+            return Math.min(limit, (int) Math.min(CUT * sample.busy(), sample.busy() - crowd / 2));
         }
-        return sample.busy() + " busy workers use " + Math.min(100, Math.round(100 * use)) + "% of " + sample.cores()
-                + " cores with " + sample.waiting() + " tasks waiting, so " + limit + " may run";
+        // Idle cores say nothing about the tasks unless the queue was there all along.
+        if (use < IDLE_USE && computing < ROOMY * sample.cores() && queuedAtOpening && sample.waiting() > 0) {
+            double room = Math.min(1 / use, CROWDED * sample.cores() / computing);
+            return Math.max(limit, (int) Math.ceil(sample.busy() * Math.min(MOST_GROWTH, room)));
+        }
+        return limit;
+    }
+
+    /** Hogs may be spinning for a queued task, so more are excused for each second in which nothing completes. */
+    private int excused(LoadSample sample) {
+        long hogs = (1 + progress.standstillNanos(sample) / 1_000_000_000) * HOGS_PER_CORE * sample.cores();
+        return (int) Math.max(0, sample.stalled() - Math.max(0, sample.computing() - hogs));
     }
 
     private void open(LoadSample sample) {
         openedAt = sample.nanoTime();
         cpuAtOpening = sample.cpuNanos();
         queuedAtOpening = sample.waiting() > 0;
+        samples = 0;
+        computingSum = 0;
     }
 }

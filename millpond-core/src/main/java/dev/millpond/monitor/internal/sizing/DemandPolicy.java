@@ -9,30 +9,31 @@ import org.jspecify.annotations.Nullable;
  * Grows while work waits, and shrinks once the peak is forgotten.
  *
  * <p>The pool itself keeps one creation in flight while work waits. This policy asks for more in a <i>surge</i>, when
- * the queue will last and work is completing, and as a <i>rescue</i>, when a waiter is half way to its timeout. A
+ * work is completing but too slowly to clear the queue, and as a <i>rescue</i>, when a waiter is half way to its timeout. A
  * stalled server completes nothing, and so causes no surge.
  */
 public final class DemandPolicy implements BuiltInPolicy {
     private static final String FITS = "the size fits the load";
 
-    /** A queue that drains within this many creation times is not worth a surge. */
-    private static final int LASTING_CREATIONS = 4;
+    /** A surge aims to clear the queue within this many creation times. */
+    private static final double CLEARING_CREATIONS = 2;
 
-    private static final int SURGE_FACTOR = 2;
+    /** A surge may double the pool, or add this many to a small one. */
+    private static final int SMALL_SURGE = 8;
+
     private static final long SLOWEST_HALVING_NANOS = 1_000_000_000;
 
     private final PeakMemory peaks = new PeakMemory();
+    private final Flow flow = new Flow();
     private SizingDecision decision = SizingDecision.of(0, FITS);
 
     private boolean started;
     private long previousAt;
-    private int previousWaiting;
+    private long previousCompletions;
     private long halvedAt;
 
     /** The size that the latest surge or rescue aims at; 0 once the queue has gone. */
     private int goal;
-
-    private long completionsAtGrowth = -1;
 
     @Override
     public SizingDecision decide(LoadSample sample) {
@@ -47,11 +48,12 @@ public final class DemandPolicy implements BuiltInPolicy {
             halvedAt = sample.nanoTime();
         }
         remember(sample, limit);
+        flow.add(sample);
         goal = Math.min(goal, sample.waiting() == 0 ? 0 : wanted(sample, limit));
         String growth = sample.waiting() == 0 ? null : grow(sample, limit);
         int surplus = surplusDue(sample);
         previousAt = sample.nanoTime();
-        previousWaiting = sample.waiting();
+        previousCompletions = sample.completions();
 
         int target = Math.max(goal, sample.size() - surplus);
         String reason;
@@ -85,12 +87,10 @@ public final class DemandPolicy implements BuiltInPolicy {
     private @Nullable String grow(LoadSample sample, int limit) {
         boolean rescue = sample.timeoutNanos() > 0
                 && sample.oldestWaitNanos() >= sample.timeoutNanos() / 2 - sample.creationNanos();
-        if (!rescue && !(sample.completions() > completionsAtGrowth && queueWillLast(sample))) {
+        if (!rescue && sample.completions() == previousCompletions) {
             return null;
         }
-        completionsAtGrowth = sample.completions();
-        int wanted = wanted(sample, limit);
-        int aim = rescue ? wanted : (int) Math.min(wanted, (long) SURGE_FACTOR * sample.size());
+        int aim = Math.min(wanted(sample, limit), rescue ? NO_LIMIT : surgeSize(sample));
         if (aim <= Math.max(goal, sample.size() + sample.creating())) {
             return null;
         }
@@ -99,16 +99,12 @@ public final class DemandPolicy implements BuiltInPolicy {
         return rescue
                 ? load + ", the first for " + Clocks.describe(sample.oldestWaitNanos()) + " of a timeout of "
                         + Clocks.describe(sample.timeoutNanos())
-                : load + ", and the queue is not clearing";
+                : load + ", and at this pace it takes " + aim + " or more to clear the queue";
     }
 
-    private boolean queueWillLast(LoadSample sample) {
-        long elapsed = sample.nanoTime() - previousAt;
-        if (previousWaiting == 0 || elapsed <= 0) {
-            return false;
-        }
-        double growthPerNano = (double) (sample.waiting() - previousWaiting) / elapsed;
-        return sample.waiting() + growthPerNano * LASTING_CREATIONS * sample.creationNanos() > 0;
+    private int surgeSize(LoadSample sample) {
+        double needed = Math.ceil(flow.sizeToClear(CLEARING_CREATIONS * sample.creationNanos()));
+        return (int) Math.min(needed, (double) sample.size() + Math.max(sample.size(), SMALL_SURGE));
     }
 
     /** Returns how many to retire now: half of the surplus for each period that has passed. */
@@ -120,7 +116,7 @@ public final class DemandPolicy implements BuiltInPolicy {
         }
         halvedAt += periods * period;
         int peak = peaks.highest(sample.nanoTime(), sample.memoryNanos());
-        long keep = Math.max(sample.minSize(), peak + (peak + 7L) / 8);
+        long keep = Math.max(sample.minSize(), peak + peak / 8L);
         long surplus = Math.max(0, sample.size() - keep);
         return (int) (surplus - (surplus >> Math.min(periods, Integer.SIZE)));
     }

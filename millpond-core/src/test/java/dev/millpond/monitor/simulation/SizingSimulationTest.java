@@ -1,0 +1,115 @@
+package dev.millpond.monitor.simulation;
+
+import static dev.millpond.monitor.simulation.Outcome.Measure.CREATED;
+import static dev.millpond.monitor.simulation.Outcome.Measure.HELD;
+import static dev.millpond.monitor.simulation.Outcome.Measure.P99_RESPONSE;
+import static dev.millpond.monitor.simulation.Outcome.Measure.P99_WAIT;
+import static dev.millpond.monitor.simulation.Outcome.Measure.PEAK_SIZE;
+import static dev.millpond.monitor.simulation.Outcome.Measure.PER_SECOND;
+import static dev.millpond.monitor.simulation.Outcome.Measure.SIZE_AFTER_STALL;
+import static dev.millpond.monitor.simulation.Outcome.Measure.TIMEOUTS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.DynamicTest.dynamicTest;
+
+import dev.millpond.monitor.SizingPolicy;
+import dev.millpond.monitor.simulation.Outcome.Measure;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
+
+/** Holds each built-in policy to its limits in every run. {@code -Dsizing.seeds=N} runs more seeds. */
+class SizingSimulationTest {
+    private static final int SEEDS = Integer.getInteger("sizing.seeds", 2);
+    private static final Limit NO_TIMEOUTS = atMost(TIMEOUTS, 0);
+
+    private record Limit(Measure measure, double least, double most) {}
+
+    private record Row(Scenario scenario, List<Limit> limits) {}
+
+    @TestFactory
+    Stream<DynamicTest> demand() {
+        return check(
+                SizingPolicy::demand,
+                row(Scenario.WAVE, atMost(P99_WAIT, 10), atMost(HELD, 7200), atMost(CREATED, 175)),
+                row(Scenario.HOUR, atMost(P99_WAIT, 5), atMost(HELD, 47_000), atMost(CREATED, 520)),
+                row(Scenario.STEADY, atMost(P99_WAIT, 5), atMost(CREATED, 100)),
+                row(Scenario.BURSTS, atMost(P99_WAIT, 80), atMost(CREATED, 230)),
+                row(Scenario.RARE_BURSTS, atMost(P99_WAIT, 200), atMost(HELD, 13_000)),
+                row(Scenario.SPIKE, atMost(P99_WAIT, 15), atMost(PEAK_SIZE, 14)),
+                row(Scenario.BATCH, atMost(P99_WAIT, 650)),
+                row(Scenario.STEP, atMost(P99_WAIT, 220), atMost(PEAK_SIZE, 100)),
+                row(Scenario.STALL, atMost(SIZE_AFTER_STALL, 100), NO_TIMEOUTS),
+                row(Scenario.LONG_HOLDS, atMost(P99_WAIT, 10), NO_TIMEOUTS),
+                row(Scenario.NESTED, atMost(P99_WAIT, 10), NO_TIMEOUTS),
+                row(Scenario.NOISY, atMost(P99_WAIT, 10), NO_TIMEOUTS));
+    }
+
+    @TestFactory
+    Stream<DynamicTest> resourceThroughput() {
+        return check(
+                SizingPolicy::resourceThroughput,
+                row(Scenario.KNEE, atLeast(PER_SECOND, 1150), atMost(P99_RESPONSE, 300)),
+                row(Scenario.KNEE_BURSTS, atMost(P99_RESPONSE, 1600), NO_TIMEOUTS),
+                row(Scenario.KNEE_OVERLOAD, atLeast(PER_SECOND, 850)),
+                row(Scenario.KNEE_STALL, NO_TIMEOUTS),
+                row(Scenario.NESTED, NO_TIMEOUTS));
+    }
+
+    @TestFactory
+    Stream<DynamicTest> threadThroughput() {
+        return check(
+                SizingPolicy::threadThroughput,
+                row(Scenario.CPU, atLeast(PER_SECOND, 3800), atMost(PEAK_SIZE, 16)),
+                row(Scenario.HUNG, atLeast(PER_SECOND, 3800)),
+                row(Scenario.SWITCH, atLeast(PER_SECOND, 6400), atMost(P99_RESPONSE, 120)),
+                row(Scenario.MIXED, atLeast(PER_SECOND, 3400)),
+                row(Scenario.SUBTASKS, atLeast(PER_SECOND, 1370)),
+                row(Scenario.BLOCKING, atMost(P99_WAIT, 25)),
+                row(Scenario.BLOCKING_BURSTS, atMost(P99_WAIT, 25)),
+                row(Scenario.HOGS, atMost(P99_WAIT, 25)),
+                row(Scenario.SLOW_CPU, atMost(PEAK_SIZE, 48)),
+                row(Scenario.STOLEN_CORES, atLeast(PER_SECOND, 1750), atMost(PEAK_SIZE, 24)));
+    }
+
+    @Test
+    void theModelsPunishAPoolThatIsTooLarge() {
+        assertThat(Scenario.KNEE.run(SizingPolicy.fixed(), 1).get(PER_SECOND)).isBetween(380.0, 440.0);
+        assertThat(Scenario.CPU.run(SizingPolicy.fixed(), 1).get(PER_SECOND)).isBetween(3150.0, 3350.0);
+    }
+
+    @Test
+    void aSeedRepeatsItsRun() {
+        Outcome first = Scenario.BATCH.run(SizingPolicy.demand(), 7);
+        assertThat(Scenario.BATCH.run(SizingPolicy.demand(), 7).get(HELD)).isEqualTo(first.get(HELD));
+        assertThat(Scenario.BATCH.run(SizingPolicy.demand(), 8).get(HELD)).isNotEqualTo(first.get(HELD));
+    }
+
+    private static Stream<DynamicTest> check(Supplier<SizingPolicy> policy, Row... rows) {
+        return Stream.of(rows)
+                .map(row -> dynamicTest(row.scenario.name(), () -> {
+                    for (int seed = 1; seed <= SEEDS; seed++) {
+                        Outcome outcome = row.scenario.run(policy.get(), seed);
+                        for (Limit limit : row.limits) {
+                            assertThat(outcome.get(limit.measure))
+                                    .as("%s in %s with seed %d", limit.measure, row.scenario, seed)
+                                    .isBetween(limit.least, limit.most);
+                        }
+                    }
+                }));
+    }
+
+    private static Row row(Scenario scenario, Limit... limits) {
+        return new Row(scenario, List.of(limits));
+    }
+
+    private static Limit atMost(Measure measure, double most) {
+        return new Limit(measure, 0, most);
+    }
+
+    private static Limit atLeast(Measure measure, double least) {
+        return new Limit(measure, least, Double.MAX_VALUE);
+    }
+}
