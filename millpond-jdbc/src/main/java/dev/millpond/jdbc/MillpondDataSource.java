@@ -1,0 +1,336 @@
+package dev.millpond.jdbc;
+
+import dev.millpond.config.Settings;
+import dev.millpond.jdbc.internal.ConnectionPool;
+import dev.millpond.jdbc.internal.Standby;
+import dev.millpond.jdbc.internal.session.Beans;
+import dev.millpond.monitor.BorrowTimer;
+import dev.millpond.monitor.Health;
+import dev.millpond.monitor.PoolListener;
+import dev.millpond.monitor.PoolStats;
+import dev.millpond.pool.PoolControl;
+import dev.millpond.pool.PoolSettings;
+import dev.millpond.pool.internal.Blueprint;
+import java.io.Closeable;
+import java.io.PrintWriter;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Properties;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A pool of JDBC connections: a JavaBean with HikariCP's property names, which starts on the first borrow. Nothing that
+ * one borrower does to a connection reaches the next. Thread-safe.
+ *
+ * <p>As a {@link PoolControl} it may be watched, resized and suspended before it has started; that does not start it.
+ */
+public final class MillpondDataSource extends LegacyProperties implements DataSource, PoolControl, Closeable {
+    private static final String DRIVER_PREFIX = "dataSource.";
+
+    private final Standby standby = new Standby(this::nameOrDefault, this::getSettings);
+
+    // Written under this object's monitor.
+    private volatile @Nullable ConnectionPool pool;
+    private volatile boolean closed;
+
+    private volatile @Nullable PrintWriter logWriter;
+    private volatile int loginTimeout;
+
+    /** Makes a data source with the default settings. */
+    public MillpondDataSource() {}
+
+    /**
+     * Makes a data source from properties of the same names as the setters, without starting it. Those that begin with
+     * {@code dataSource.} go to the driver. A time is in milliseconds, or has a unit as in {@code 30s}.
+     *
+     * @throws IllegalArgumentException if a value is wrong, or a name unknown
+     */
+    public MillpondDataSource(Properties properties) {
+        properties.forEach((key, value) -> {
+            String name = key.toString();
+            if (name.startsWith(DRIVER_PREFIX)) {
+                addDataSourceProperty(name.substring(DRIVER_PREFIX.length()), value);
+            } else {
+                Beans.set(this, name, value, Beans.contextLoader());
+            }
+        });
+    }
+
+    /**
+     * Starts the pool ahead of the first borrow. It fills in the background.
+     *
+     * @throws IllegalArgumentException if the properties contradict each other, or name no source of connections
+     * @throws SQLException if no driver accepts the URL, or the data source is closed
+     */
+    public void start() throws SQLException {
+        started();
+    }
+
+    private synchronized ConnectionPool started() throws SQLException {
+        ConnectionPool running = pool;
+        if (closed) {
+            throw ConnectionPool.closed(name());
+        }
+        if (running == null) {
+            Settings settings = effectiveSettings();
+            Blueprint blueprint = new Blueprint(
+                    name(), settings, getClock(), getSizingPolicy(), standby.listeners(), getThreadFactory());
+            running = new ConnectionPool(
+                    blueprint, recipe(settings), getInitializationFailTimeout(), standby.isSuspended());
+            standby.handOver(running.control());
+            pool = running;
+            if (isRegisterMbeans()) {
+                running.publish(this);
+            }
+        }
+        return running;
+    }
+
+    /**
+     * Borrows a connection. Closing it rolls back what is uncommitted, restores its state and gives it back.
+     *
+     * @throws SQLTransientConnectionException after {@code connectionTimeout}, saying why
+     * @throws SQLException with the driver's error, if the pool's first connection fails; or if the thread is interrupted
+     *     while it waits, which it then stays; or if the data source is closed
+     */
+    @Override
+    public Connection getConnection() throws SQLException {
+        ConnectionPool running = pool;
+        return (running != null ? running : started()).borrow();
+    }
+
+    /** Not supported: a pool has one login. */
+    @Override
+    public Connection getConnection(String username, String password) throws SQLException {
+        throw new SQLFeatureNotSupportedException("A pool has one login; set it on the data source");
+    }
+
+    /**
+     * Reports a borrowed connection as broken and closes it, at once. The pool replaces it in the background, and checks
+     * the others before their next use. A connection that was closed before is left alone.
+     *
+     * @return whether it came from this pool; if not, nothing was done
+     */
+    public boolean repair(Connection connection, Throwable cause) {
+        ConnectionPool running = pool;
+        return running != null && running.repair(connection, cause);
+    }
+
+    /** Closes a connection that came from this pool and has it replaced, with no doubt cast on the others. */
+    public void evictConnection(Connection connection) {
+        ConnectionPool running = pool;
+        if (running != null) {
+            running.evict(connection);
+        }
+    }
+
+    /** HikariCP's name for {@link #renew()}. */
+    public void softEvictConnections() {
+        renew();
+    }
+
+    /** HikariCP's name for {@link #suspend()}. */
+    public void suspendPool() {
+        suspend();
+    }
+
+    /** HikariCP's name for {@link #resume()}. */
+    public void resumePool() {
+        resume();
+    }
+
+    /**
+     * Replaces all {@link PoolSettings} and {@link JdbcSettings} in one step, even while the pool runs. If the address, the
+     * login or a connection's starting state has changed, connections are renewed; their holders are not disturbed.
+     *
+     * @throws IllegalArgumentException if the settings are unusable; nothing then changes
+     */
+    public synchronized void reconfigure(Settings settings) {
+        Credentials before = getCredentials();
+        replace(settings);
+        if (!before.equals(getCredentials())) {
+            renew();
+        }
+    }
+
+    @Override
+    void apply() {
+        ConnectionPool running = pool;
+        if (running != null && !closed) {
+            running.reconfigure(recipe(effectiveSettings()));
+        }
+    }
+
+    @Override
+    boolean isStarted() {
+        return pool != null;
+    }
+
+    @Override
+    boolean isSealed() {
+        ConnectionPool running = pool;
+        return running != null && running.hasConnected();
+    }
+
+    private PoolControl control() {
+        ConnectionPool running = pool;
+        return running != null ? running.control() : standby;
+    }
+
+    @Override
+    public String name() {
+        return nameOrDefault();
+    }
+
+    @Override
+    public Health health() {
+        return control().health();
+    }
+
+    @Override
+    public PoolStats stats() {
+        return control().stats();
+    }
+
+    /** Sets {@code minSize} and {@code maximumPoolSize} in one step. */
+    @Override
+    public synchronized void resize(int min, int max) {
+        Settings limits = Settings.defaults().with(PoolSettings.MIN_SIZE, min).with(PoolSettings.MAX_SIZE, max);
+        PoolSettings.check(limits);
+        setSettings(getMinimumIdle() > max ? limits.with(PoolSettings.MIN_IDLE, max) : limits);
+    }
+
+    @Override
+    public void renew() {
+        control().renew();
+    }
+
+    @Override
+    public synchronized void suspend() {
+        control().suspend();
+    }
+
+    @Override
+    public boolean drain(Duration timeout) throws InterruptedException {
+        suspend();
+        return control().drain(timeout);
+    }
+
+    @Override
+    public synchronized void resume() {
+        control().resume();
+    }
+
+    @Override
+    public synchronized void addListener(PoolListener listener) {
+        control().addListener(listener);
+    }
+
+    @Override
+    public synchronized void removeListener(PoolListener listener) {
+        control().removeListener(listener);
+    }
+
+    @Override
+    public synchronized void addTimer(BorrowTimer timer) {
+        control().addTimer(timer);
+    }
+
+    @Override
+    public synchronized void removeTimer(BorrowTimer timer) {
+        control().removeTimer(timer);
+    }
+
+    /** Tells whether the pool has started, and is neither suspended nor closed. */
+    public boolean isRunning() {
+        return isStarted() && !closed && !stats().suspended();
+    }
+
+    /** Tells whether {@link #close()} has been called. */
+    public boolean isClosed() {
+        return closed;
+    }
+
+    /**
+     * Closes the pool. Waiters fail at once and holders get {@code closeGrace} to finish; then their statements are
+     * cancelled and their connections aborted.
+     */
+    @Override
+    public void close() {
+        close(getSettings().get(PoolSettings.CLOSE_GRACE));
+    }
+
+    /** Closes the pool with another grace period. */
+    public void close(Duration grace) {
+        ConnectionPool running;
+        synchronized (this) {
+            closed = true;
+            running = pool;
+        }
+        if (running != null) {
+            running.close(grace);
+        } else {
+            standby.close();
+        }
+    }
+
+    private @Nullable DataSource underlying() {
+        ConnectionPool running = pool;
+        return running != null ? running.dataSource() : getDataSource();
+    }
+
+    /** Returns this data source if it is of the type, and otherwise asks the one that connections come from. */
+    @Override
+    public <T> T unwrap(Class<T> type) throws SQLException {
+        if (type.isInstance(this)) {
+            return type.cast(this);
+        }
+        DataSource inner = underlying();
+        if (inner == null) {
+            throw new SQLException(this + " wraps no " + type.getName());
+        }
+        return type.isInstance(inner) ? type.cast(inner) : inner.unwrap(type);
+    }
+
+    @Override
+    public boolean isWrapperFor(Class<?> type) throws SQLException {
+        DataSource inner = underlying();
+        return type.isInstance(this) || (inner != null && (type.isInstance(inner) || inner.isWrapperFor(type)));
+    }
+
+    @Override
+    public @Nullable PrintWriter getLogWriter() {
+        return logWriter;
+    }
+
+    /** Only remembers the writer: the pool logs through {@link System.Logger}, and a driver's writer is JVM-wide. */
+    @Override
+    public void setLogWriter(@Nullable PrintWriter writer) {
+        logWriter = writer;
+    }
+
+    @Override
+    public int getLoginTimeout() {
+        return loginTimeout;
+    }
+
+    /** Only remembers the value: {@code connectionTimeout} bounds a borrow, and a driver's login timeout is JVM-wide. */
+    @Override
+    public void setLoginTimeout(int seconds) {
+        loginTimeout = seconds;
+    }
+
+    @Override
+    public java.util.logging.Logger getParentLogger() throws SQLFeatureNotSupportedException {
+        throw new SQLFeatureNotSupportedException("Millpond logs through System.Logger");
+    }
+
+    @Override
+    public String toString() {
+        return "MillpondDataSource (" + Objects.requireNonNullElse(getPoolName(), "not started") + ")";
+    }
+}

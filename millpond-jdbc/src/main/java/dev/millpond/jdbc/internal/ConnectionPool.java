@@ -1,0 +1,210 @@
+package dev.millpond.jdbc.internal;
+
+import dev.millpond.config.Setting;
+import dev.millpond.config.Settings;
+import dev.millpond.jdbc.internal.handle.ConnectionHandle;
+import dev.millpond.jdbc.internal.session.Recipe;
+import dev.millpond.jdbc.internal.session.Session;
+import dev.millpond.jdbc.internal.session.SessionFactory;
+import dev.millpond.jdbc.internal.session.Warnings;
+import dev.millpond.jmx.PoolMBeans;
+import dev.millpond.monitor.MonotonicClock;
+import dev.millpond.monitor.PoolListener;
+import dev.millpond.monitor.Sizing;
+import dev.millpond.pool.PoolClosedException;
+import dev.millpond.pool.PoolControl;
+import dev.millpond.pool.PoolException;
+import dev.millpond.pool.PoolRefusedException;
+import dev.millpond.pool.PoolSettings;
+import dev.millpond.pool.PoolTimeoutException;
+import dev.millpond.pool.internal.Blueprint;
+import dev.millpond.pool.internal.Engine;
+import dev.millpond.pool.internal.Slot;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
+import java.time.Duration;
+import java.util.Objects;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/** A started data source: the engine with JDBC's factory, handles and exceptions. */
+public final class ConnectionPool {
+    private final SessionFactory factory;
+    private final Engine<Session> engine;
+    private final MonotonicClock clock;
+    private final long initializationFailTimeout;
+
+    /** Starts the pool. */
+    public ConnectionPool(Blueprint blueprint, Recipe recipe, long initializationFailTimeout, boolean suspended)
+            throws SQLException {
+        PoolSettings.check(blueprint.settings());
+        this.clock = blueprint.clock();
+        this.initializationFailTimeout = initializationFailTimeout;
+        this.factory = new SessionFactory(blueprint.name(), recipe, clock);
+        // Empty at first, so that it opens nothing before it is suspended and heard.
+        Settings empty = blueprint
+                .settings()
+                .with(PoolSettings.MIN_SIZE, 0)
+                .with(PoolSettings.MIN_IDLE, 0)
+                .with(PoolSettings.SIZING, Sizing.DEMAND);
+        this.engine = Engine.start(
+                factory,
+                new Blueprint(
+                        blueprint.name(),
+                        empty,
+                        clock,
+                        blueprint.policy(),
+                        blueprint.listeners(),
+                        blueprint.threadFactory()));
+        if (suspended) {
+            engine.suspend();
+        }
+        engine.addListener(new PoolListener() {
+            @Override
+            public void onCreateFailure(String pool, Throwable failure) {
+                if (factory.failedOnOldLogin()) {
+                    engine.retryNow();
+                }
+            }
+        });
+        engine.reconfigure(blueprint.settings());
+    }
+
+    /** Returns the error for a borrow from a closed pool. */
+    public static SQLException closed(String name) {
+        return new SQLException("MillpondDataSource (" + name + ") has been closed.");
+    }
+
+    /** Lends a connection. */
+    public Connection borrow() throws SQLException {
+        try {
+            return ConnectionHandle.of(factory.hasConnected() ? engine.acquire() : acquireFirst());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new SQLException(engine.name() + " - Interrupted during connection acquisition", e);
+        } catch (PoolException e) {
+            throw translate(e);
+        }
+    }
+
+    /** Borrows from a pool that has never connected, where a failure is most likely a mistake in its configuration. */
+    private Slot<Session> acquireFirst() throws InterruptedException, SQLException {
+        if (initializationFailTimeout < 0) {
+            return engine.acquire();
+        }
+        long start = clock.nanoTime();
+        long timeout = engine.settings().nanos(PoolSettings.ACQUIRE_TIMEOUT);
+        try {
+            return engine.acquireOrFail(timeout);
+        } catch (PoolRefusedException refused) {
+            if (!(refused.getCause() instanceof SQLException cause)) {
+                throw refused;
+            }
+            long patience = initializationFailTimeout == 0
+                    ? timeout
+                    : Setting.nanos(Duration.ofMillis(initializationFailTimeout));
+            long left = patience - (clock.nanoTime() - start);
+            if (initializationFailTimeout == 1 || left <= 0 || factory.failedInSetUp(cause)) {
+                throw cause;
+            }
+            return acquireWithin(left);
+        }
+    }
+
+    private Slot<Session> acquireWithin(long nanos) throws InterruptedException, SQLException {
+        try {
+            return engine.acquire(nanos);
+        } catch (PoolException failed) {
+            if (initializationFailTimeout > 0 && failed.getCause() instanceof SQLException cause) {
+                throw cause;
+            }
+            throw failed;
+        }
+    }
+
+    private SQLException translate(PoolException failure) {
+        if (failure instanceof PoolClosedException) {
+            return closed(engine.name());
+        }
+        // Alerts and retry rules match HikariCP's wording.
+        String outcome = failure instanceof PoolTimeoutException ? "timed out" : "refused";
+        String message =
+                engine.name() + " - Connection is not available, request " + outcome + ". " + failure.getMessage();
+        if (!(failure.getCause() instanceof SQLException cause)) {
+            return new SQLTransientConnectionException(message, failure.getCause());
+        }
+        SQLException error =
+                new SQLTransientConnectionException(message, cause.getSQLState(), cause.getErrorCode(), cause);
+        error.setNextException(cause);
+        return error;
+    }
+
+    /** Ends a borrow whose connection is broken; false if it is not from this pool. */
+    public boolean repair(Connection connection, Throwable cause) {
+        if (connection instanceof ConnectionHandle handle && handle.isFrom(engine)) {
+            handle.repair(cause);
+            return true;
+        }
+        return false;
+    }
+
+    /** Ends a borrow and has its connection replaced. */
+    public void evict(Connection connection) {
+        if (connection instanceof ConnectionHandle handle && handle.isFrom(engine)) {
+            handle.evict();
+        }
+    }
+
+    /**
+     * Applies changed properties.
+     *
+     * @throws IllegalArgumentException if they are unusable; nothing then changes
+     */
+    public void reconfigure(Recipe next) {
+        PoolSettings.check(next.settings());
+        Recipe before = factory.recipe();
+        try {
+            factory.use(next);
+        } catch (SQLException e) {
+            throw new IllegalArgumentException(e.getMessage(), e);
+        }
+        engine.reconfigure(next.settings());
+        if (!next.fits(before)) {
+            engine.renew();
+        } else if (!next.credentials().equals(before.credentials())
+                || !Objects.equals(next.provider(), before.provider())) {
+            engine.retryNow();
+        }
+    }
+
+    /** Publishes the data source through JMX, until it closes. */
+    public void publish(PoolControl dataSource) {
+        try {
+            var unused = PoolMBeans.register(dataSource);
+        } catch (RuntimeException refused) {
+            Warnings.warn(engine.name() + ": cannot register its MBean: " + refused);
+        }
+    }
+
+    /** Returns the engine, for an operator's calls. */
+    public PoolControl control() {
+        return engine;
+    }
+
+    /** Tells whether a connection has ever been made. */
+    public boolean hasConnected() {
+        return factory.hasConnected();
+    }
+
+    /** Returns the DataSource that connections come from, unless that is a driver. */
+    public @Nullable DataSource dataSource() {
+        return factory.dataSource();
+    }
+
+    /** Closes the pool. */
+    public void close(Duration grace) {
+        engine.close(grace);
+        factory.close();
+    }
+}

@@ -1,0 +1,114 @@
+package dev.millpond.jdbc.internal.kind;
+
+import dev.millpond.config.Setting;
+import dev.millpond.config.Settings;
+import dev.millpond.jdbc.JdbcSettings;
+import dev.millpond.jdbc.MillpondDataSource;
+import dev.millpond.jdbc.internal.session.Recipe;
+import dev.millpond.jdbc.internal.session.Session;
+import dev.millpond.jdbc.internal.session.SessionFactory;
+import dev.millpond.jdbc.internal.session.Source;
+import dev.millpond.kind.PoolKind;
+import dev.millpond.kind.RunningPool;
+import dev.millpond.monitor.MonotonicClock;
+import dev.millpond.pool.PoolSettings;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Makes a {@link MillpondDataSource} from a configuration file's settings. */
+public final class JdbcKind implements PoolKind {
+    /** For the service loader. */
+    public JdbcKind() {}
+
+    @Override
+    public String type() {
+        return "jdbc";
+    }
+
+    @Override
+    public List<Setting<?>> settings() {
+        return Stream.concat(JdbcSettings.ALL.stream(), PoolSettings.ALL.stream())
+                .toList();
+    }
+
+    @Override
+    public void check(Settings settings, ClassLoader loader) {
+        List<IllegalArgumentException> faults = new ArrayList<>();
+        try {
+            if (settings.isSet(JdbcSettings.URL) == settings.isSet(JdbcSettings.DATA_SOURCE_CLASS_NAME)) {
+                throw new IllegalArgumentException("give either url or dataSourceClassName");
+            }
+            Source.of(recipe(settings), loader);
+        } catch (SQLException e) {
+            faults.add(new IllegalArgumentException("url: " + e.getMessage(), e));
+        } catch (IllegalArgumentException e) {
+            faults.add(e);
+        }
+        try {
+            PoolSettings.check(settings);
+        } catch (IllegalArgumentException e) {
+            faults.add(e);
+        }
+        if (!faults.isEmpty()) {
+            faults.stream().skip(1).forEach(faults.get(0)::addSuppressed);
+            throw faults.get(0);
+        }
+    }
+
+    private static Recipe recipe(Settings settings) {
+        return new Recipe(settings, new HashMap<>(settings.get(JdbcSettings.PROPERTIES)), null, null, null, null);
+    }
+
+    /** In a file, {@code min-idle} leaves {@code min-size} at its default, as it does for every kind. */
+    private static Settings withMinimum(Settings settings) {
+        return settings.with(PoolSettings.MIN_SIZE, settings.get(PoolSettings.MIN_SIZE));
+    }
+
+    @Override
+    public RunningPool start(String name, Settings settings, ClassLoader loader) {
+        MillpondDataSource dataSource = new MillpondDataSource();
+        dataSource.setPoolName(name);
+        dataSource.setSettings(withMinimum(settings));
+        try {
+            dataSource.start();
+        } catch (SQLException e) {
+            throw new IllegalArgumentException(e.getMessage(), e);
+        }
+        return new Running(dataSource);
+    }
+
+    @Override
+    public void probe(Settings settings, ClassLoader loader) throws SQLException {
+        try (SessionFactory factory = new SessionFactory("check", recipe(settings), MonotonicClock.SYSTEM)) {
+            Session session = factory.create();
+            try {
+                if (!factory.validate(session)) {
+                    throw new SQLException("A connection was opened, but failed its check");
+                }
+            } finally {
+                factory.destroy(session);
+            }
+        }
+    }
+
+    private record Running(MillpondDataSource pool) implements RunningPool {
+        @Override
+        public void reconfigure(Settings settings) {
+            pool.reconfigure(withMinimum(settings));
+        }
+
+        @Override
+        public boolean repair(Object borrowed, Throwable cause) {
+            return borrowed instanceof Connection connection && pool.repair(connection, cause);
+        }
+
+        @Override
+        public void close() {
+            pool.close();
+        }
+    }
+}

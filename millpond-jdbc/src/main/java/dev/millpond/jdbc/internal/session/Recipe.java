@@ -1,0 +1,54 @@
+package dev.millpond.jdbc.internal.session;
+
+import dev.millpond.config.Setting;
+import dev.millpond.config.Settings;
+import dev.millpond.jdbc.Credentials;
+import dev.millpond.jdbc.CredentialsProvider;
+import dev.millpond.jdbc.ExceptionOverride;
+import dev.millpond.jdbc.JdbcSettings;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Everything that says how connections are made and judged.
+ *
+ * @param settings the {@link JdbcSettings}, and the {@link PoolSettings} beside them
+ * @param properties the driver's properties, whose values need not be text
+ */
+public record Recipe(
+        Settings settings,
+        Map<String, Object> properties,
+        @Nullable DataSource dataSource,
+        @Nullable String jndiName,
+        @Nullable CredentialsProvider provider,
+        @Nullable ExceptionOverride override) {
+
+    /** Returns a text setting, or null if it is not set. */
+    public @Nullable String text(Setting<String> setting) {
+        return settings.find(setting).orElse(null);
+    }
+
+    /** Returns the configured login. */
+    public Credentials credentials() {
+        return new Credentials(text(JdbcSettings.USERNAME), text(JdbcSettings.PASSWORD));
+    }
+
+    /** Tells whether connections made by the other recipe fit this one, their logins aside. */
+    public boolean fits(Recipe other) {
+        List<Setting<?>> lasting = new ArrayList<>(JdbcSettings.ALL);
+        lasting.removeAll(List.of(JdbcSettings.USERNAME, JdbcSettings.PASSWORD));
+        return !settings.differs(other.settings, lasting)
+                && properties.equals(other.properties)
+                && Objects.equals(dataSource, other.dataSource)
+                && Objects.equals(jndiName, other.jndiName);
+    }
+
+    @Override
+    public String toString() {
+        return settings.toString(); // A record would show the properties, which may be secret.
+    }
+}

@@ -1,0 +1,157 @@
+package dev.millpond.jdbc.internal.session;
+
+import dev.millpond.config.Secrets;
+import dev.millpond.config.Setting;
+import dev.millpond.jdbc.Credentials;
+import dev.millpond.jdbc.JdbcSettings;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.ServiceLoader;
+import java.util.stream.Stream;
+import javax.naming.InitialContext;
+import javax.naming.NamingException;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/** Where connections come from: a driver and its URL, or a DataSource. */
+public final class Source {
+    private final Recipe recipe;
+    private final ClassLoader loader;
+    private final @Nullable Driver driver;
+    private final @Nullable DataSource dataSource;
+
+    private Source(Recipe recipe, ClassLoader loader, @Nullable Driver driver, @Nullable DataSource dataSource) {
+        this.recipe = recipe;
+        this.loader = loader;
+        this.driver = driver;
+        this.dataSource = dataSource;
+    }
+
+    /**
+     * Finds the source, in HikariCP's order of precedence, without connecting.
+     *
+     * @throws IllegalArgumentException if the recipe names none, or a class or property that is not there
+     * @throws SQLException if no driver takes the URL, or the JNDI name is unbound
+     */
+    public static Source of(Recipe recipe, ClassLoader loader) throws SQLException {
+        String url = recipe.text(JdbcSettings.URL);
+        String driverClass = recipe.text(JdbcSettings.DRIVER_CLASS_NAME);
+        if (recipe.dataSource() != null) {
+            return new Source(recipe, loader, null, recipe.dataSource());
+        }
+        if (recipe.text(JdbcSettings.DATA_SOURCE_CLASS_NAME) != null) {
+            if (driverClass != null) {
+                throw new IllegalArgumentException("cannot use driverClassName and dataSourceClassName together.");
+            }
+            return new Source(recipe, loader, null, build(recipe, recipe.properties(), loader));
+        }
+        if (url != null) {
+            return new Source(recipe, loader, findDriver(url, driverClass, loader), null);
+        }
+        if (recipe.jndiName() != null) {
+            return new Source(recipe, loader, null, lookUp(recipe.jndiName()));
+        }
+        throw new IllegalArgumentException(
+                "jdbcUrl (url), dataSource, dataSourceClassName or dataSourceJNDI is required");
+    }
+
+    private static DataSource build(Recipe recipe, Map<String, Object> properties, ClassLoader loader) {
+        Setting<String> setting = JdbcSettings.DATA_SOURCE_CLASS_NAME;
+        DataSource built = Beans.create(setting.name(), recipe.settings().get(setting), DataSource.class, loader);
+        try {
+            properties.forEach((name, value) -> Beans.set(built, name, value, loader));
+        } catch (IllegalArgumentException refused) {
+            // Without its cause, in which a vendor may quote a URL.
+            throw new IllegalArgumentException(new Scrubber(recipe).scrub(String.valueOf(refused.getMessage())));
+        }
+        return built;
+    }
+
+    private static Driver findDriver(String url, @Nullable String className, ClassLoader loader) throws SQLException {
+        // DriverManager shows only the drivers that our own class loader can see.
+        Stream<Driver> drivers = className != null
+                ? Stream.of(Beans.create("driverClassName", className, Driver.class, loader))
+                : Stream.concat(
+                        DriverManager.drivers(),
+                        ServiceLoader.load(Driver.class, loader).stream().map(ServiceLoader.Provider::get));
+        String who = className != null ? className + " does not accept" : "No driver on the class path accepts";
+        return drivers.filter(driver -> accepts(driver, url))
+                .findFirst()
+                .orElseThrow(() -> new SQLException(who + " the URL " + Secrets.mask(url), "08001"));
+    }
+
+    private static boolean accepts(Driver driver, String url) {
+        try {
+            return driver.acceptsURL(url);
+        } catch (SQLException | RuntimeException unreadable) {
+            return false;
+        }
+    }
+
+    @SuppressWarnings("BanJNDI") // The application names it in code; configuration files cannot.
+    private static DataSource lookUp(String name) throws SQLException {
+        try {
+            if (new InitialContext().lookup(name) instanceof DataSource found) {
+                return found;
+            }
+            throw new SQLException("dataSourceJNDI: " + name + " is not a DataSource", "08001");
+        } catch (NamingException e) {
+            throw new SQLException("dataSourceJNDI: cannot look up " + name + ": " + e, "08001", e);
+        }
+    }
+
+    /** Returns the DataSource, unless connections come from a driver. */
+    public @Nullable DataSource dataSource() {
+        return dataSource;
+    }
+
+    /** Returns the class that makes connections. */
+    String className() {
+        return (driver != null ? driver : Objects.requireNonNull(dataSource))
+                .getClass()
+                .getName();
+    }
+
+    Connection connect(Credentials login, Map<String, String> rotating) throws SQLException {
+        Map<String, Object> properties = new HashMap<>(recipe.properties());
+        properties.putAll(rotating);
+        Connection connection;
+        if (driver != null) {
+            connection = driver.connect(recipe.settings().get(JdbcSettings.URL), withLogin(properties, login));
+        } else {
+            boolean built = recipe.dataSource() == null && recipe.text(JdbcSettings.DATA_SOURCE_CLASS_NAME) != null;
+            DataSource from = built && !rotating.isEmpty()
+                    ? build(recipe, properties, loader)
+                    : Objects.requireNonNull(dataSource);
+            connection = login.username() == null
+                    ? from.getConnection()
+                    : from.getConnection(login.username(), login.password());
+        }
+        if (connection == null) {
+            throw new SQLException(className() + " returned no connection", "08001");
+        }
+        return connection;
+    }
+
+    private static Properties withLogin(Map<String, Object> values, Credentials login) {
+        Properties properties = new Properties();
+        // Drivers read with getProperty, which overlooks a number or a flag that is not text.
+        values.forEach((name, value) ->
+                properties.put(name, value instanceof Number || value instanceof Boolean ? value.toString() : value));
+        String username = login.username();
+        if (username != null) {
+            properties.put("user", username);
+            properties.replace("username", username);
+        }
+        if (login.password() != null) {
+            properties.put("password", login.password());
+        }
+        return properties;
+    }
+}

@@ -1,0 +1,16 @@
+import org.jspecify.annotations.NullMarked;
+
+/** A JDBC connection pool. */
+@NullMarked
+module dev.millpond.jdbc {
+    requires transitive dev.millpond.core;
+    requires transitive java.sql;
+    requires java.naming;
+
+    exports dev.millpond.jdbc;
+
+    uses java.sql.Driver;
+
+    provides dev.millpond.kind.PoolKind with
+            dev.millpond.jdbc.internal.kind.JdbcKind;
+}
