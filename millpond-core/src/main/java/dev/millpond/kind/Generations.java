@@ -163,6 +163,11 @@ final class Generations<T> implements RemoteFactory<T> {
     }
 
     @Override
+    public boolean isLendable(T resource) {
+        return !(maker(resource) instanceof RemoteFactory<T> remote) || remote.isLendable(resource);
+    }
+
+    @Override
     public T handle(T resource) {
         return maker(resource) instanceof RemoteFactory<T> remote ? remote.handle(resource) : resource;
     }

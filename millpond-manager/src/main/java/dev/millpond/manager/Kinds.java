@@ -54,7 +54,7 @@ final class Kinds {
     /** Returns the kind that a misspelled type probably means. */
     Optional<PoolKind> guess(String type) {
         return Names.nearest(type, types())
-                .filter(name -> !type.contains(".") && Names.isClose(type, name))
+                .filter(name -> !isQualified(type) && Names.isClose(type, name))
                 .flatMap(name -> named(name).stream().findFirst());
     }
 
@@ -81,12 +81,16 @@ final class Kinds {
     }
 
     private IllegalArgumentException unknown(String type) {
-        if (type.contains(".")) {
+        if (isQualified(type)) {
             return new IllegalArgumentException("the class " + Names.quote(type) + " is not on the class path");
         }
         String choices = guess(type).isPresent() ? "" : " (" + choices() + ")";
         return new IllegalArgumentException(
                 "unknown type " + Names.quote(type) + Names.suggest(type, types()) + choices);
+    }
+
+    private static boolean isQualified(String type) {
+        return type.contains(".") && !type.endsWith(".");
     }
 
     String choices() {

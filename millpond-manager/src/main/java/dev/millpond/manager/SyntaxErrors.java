@@ -3,6 +3,7 @@ package dev.millpond.manager;
 import java.nio.charset.CharacterCodingException;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 import org.snakeyaml.engine.v2.exceptions.ReaderException;
@@ -10,6 +11,9 @@ import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
 
 /** Rewords the parser's failures. Its own messages quote the file, passwords and all, so none becomes a cause. */
 final class SyntaxErrors {
+    private static final int NEARBY = 200;
+    private static final Pattern SLASH_COMMENT = Pattern.compile("(?m)(?:^ *+|[,{] ++)(?:// |/\\*)");
+
     private SyntaxErrors() {}
 
     static ConfigException report(YamlEngineException failure, Mistakes mistakes) {
@@ -37,7 +41,24 @@ final class SyntaxErrors {
                 .filter(mark -> mark.getLine() + 1 != line && failure.getContext() != null)
                 .map(mark -> ", " + failure.getContext() + " that starts on line " + (mark.getLine() + 1))
                 .orElse("");
-        return mistakes.fatal(line, "not valid YAML or JSON" + column + ": " + explain(problem) + context);
+        String cause = at.flatMap(SyntaxErrors::pastedIn).orElseGet(() -> explain(problem) + context);
+        return mistakes.fatal(line, "not valid YAML or JSON" + column + ": " + cause);
+    }
+
+    /** Looks, at and before the failure, for what comes along with copied text and is hard to see as the cause. */
+    private static Optional<String> pastedIn(Mark mark) {
+        int[] text = mark.getBuffer();
+        int from = Math.max(0, mark.getPointer() - NEARBY);
+        String nearby = new String(text, from, Math.min(text.length, mark.getPointer() + 3) - from);
+        if (nearby.contains("```")) {
+            return Optional.of("remove the ``` lines of Markdown");
+        }
+        if (nearby.contains("\u00a0")) {
+            return Optional.of("a no-break space (U+00A0) on or just before this line must be a plain space");
+        }
+        return SLASH_COMMENT.matcher(nearby).find()
+                ? Optional.of("a comment starts with #, not with // or /*")
+                : Optional.empty();
     }
 
     private static String explain(String problem) {

@@ -21,7 +21,8 @@ import java.util.regex.Pattern;
 
 /** Converts nodes to the types that settings declare. What it cannot convert it reports, and answers with nothing. */
 final class Values {
-    private static final Pattern WHOLE_NUMBER = Pattern.compile("[+-]?\\d[\\d_]*+");
+    /** Programs that write JSON may give 2 as 2.0; 2.000 is two thousand in much of the world. */
+    private static final Pattern WHOLE_NUMBER = Pattern.compile("[+-]?\\d[\\d_]*+(?:\\.0)?");
 
     /** Text that is short and plain enough to be no secret that ran over from the next line. */
     private static final Pattern QUOTABLE = Pattern.compile("[\\w.,+${}-]{0,24}(?: [a-zA-Z]{1,12})?");
@@ -102,7 +103,7 @@ final class Values {
             throw new IllegalArgumentException("expected a whole number, " + range);
         }
         try {
-            return Integer.valueOf(text.replace("_", ""));
+            return Integer.valueOf(text.replace("_", "").replace(".0", ""));
         } catch (NumberFormatException tooLong) {
             throw new IllegalArgumentException("expected " + range + ", and at most " + Integer.MAX_VALUE);
         }

@@ -78,6 +78,7 @@ class MistakesTest {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
             max-size: 2.7            | expected a whole number
+            max-size: 2.000          | expected a whole number
             max-size: 1,000          | expected a whole number
             max-size: 99999999999    | at most 2147483647
             max-size: [1]            | takes one value
@@ -121,6 +122,13 @@ class MistakesTest {
     void namesTheCauseOfABadShape(String file, String cause) {
         assertThat(mistakesIn(file.replace("\\n", "\n").replace("\\t", "\t")))
                 .anySatisfy(mistake -> assertThat(mistake).contains(cause));
+    }
+
+    @Test
+    void namesWhatCameAlongWithCopiedText() {
+        assertThat(mistakesIn("```yaml\n" + link() + "```").get(0)).endsWith("lines of Markdown");
+        assertThat(mistakesIn(link("max-size:\u00a05", "min-size: 1")).get(0)).contains("no-break space");
+        assertThat(mistakesIn("{\n  // ours\n  \"pools\": {}\n}").get(0)).contains("a comment starts with #");
     }
 
     @Test

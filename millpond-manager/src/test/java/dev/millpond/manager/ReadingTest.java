@@ -91,7 +91,7 @@ class ReadingTest {
     void filesAsPeopleSaveThemReadAlike() {
         String yaml = link("password: ü€😀", "max-size: 5");
         String json = "{\n\t\"pools\": {\n\t\t\"p\": {\"type\":\"link\",\t\"address\": \"here\", \"routes\": null,\n"
-                + "\t\t\t\"password\": \"\\u00fc€\\ud83d\\ude00\", \"maxSize\":5}\n\t}\n}";
+                + "\t\t\t\"password\": \"\\u00fc€\\ud83d\\ude00\", \"maxSize\":5.0}\n\t}\n}";
         List<PoolConfig> forms = List.of(
                 read(json),
                 read("\uFEFF" + yaml),
