@@ -1,0 +1,75 @@
+package dev.millpond.thread;
+
+import dev.millpond.config.Settings;
+import dev.millpond.monitor.MonitoredPool;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.RejectedExecutionException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An {@link ExecutorService} that sizes itself, replaces crashed workers and reports every failure. Thread-safe.
+ *
+ * <p>An accepted task runs exactly once, unless it is cancelled, expires in the queue or is handed back by
+ * {@link #shutdownNow()}; then its future is settled. Unlike a plain {@link CompletableFuture}, a future from this
+ * pool interrupts its task on {@code cancel(true)}. Completing one yourself before its task starts cancels the task.
+ */
+public interface ThreadPool extends ExecutorService, MonitoredPool, AutoCloseable {
+    /** Starts describing a pool. */
+    static ThreadPoolBuilder builder() {
+        return new ThreadPoolBuilder();
+    }
+
+    /**
+     * Submits code that may throw checked exceptions.
+     *
+     * @throws RejectedExecutionException if the pool is full or shut down
+     */
+    CompletableFuture<@Nullable Void> runTask(Task task);
+
+    /** As {@link #runTask(Task)}, with a name or time limits. */
+    CompletableFuture<@Nullable Void> runTask(TaskOptions options, Task task);
+
+    /** As {@link #submit(Callable)}, with a name or time limits. */
+    <T extends @Nullable Object> CompletableFuture<T> callTask(TaskOptions options, Callable<T> task);
+
+    @Override
+    <T extends @Nullable Object> CompletableFuture<T> submit(Callable<T> task);
+
+    @Override
+    <T extends @Nullable Object> CompletableFuture<T> submit(Runnable task, T result);
+
+    @Override
+    CompletableFuture<?> submit(Runnable task);
+
+    /** Returns a snapshot of the pool. */
+    ThreadPoolStats stats();
+
+    /** Returns the settings in force. */
+    Settings settings();
+
+    /**
+     * Replaces all settings in one step; what {@code settings} leaves unset returns to its default. Tasks that were
+     * accepted before keep their places and their time limits.
+     *
+     * @throws IllegalArgumentException if the settings contradict each other; nothing then changes
+     */
+    void reconfigure(Settings settings);
+
+    /**
+     * Refuses new tasks, interrupts the running ones and hands back those that have not started. The list holds the
+     * very Runnables given to {@link #execute}. For any other task it holds a Runnable that does the work, and the
+     * task's future is cancelled.
+     */
+    @Override
+    List<Runnable> shutdownNow();
+
+    /**
+     * Shuts down and waits until every accepted task has run. If interrupted, it goes on as {@link #shutdownNow()},
+     * waits for the running tasks, and keeps the interrupt. Called from one of the pool's tasks, it does not wait.
+     */
+    @Override
+    void close();
+}

@@ -1,0 +1,74 @@
+package dev.millpond.thread.internal;
+
+import dev.millpond.monitor.SizeChange;
+import dev.millpond.monitor.internal.Events;
+import java.lang.System.Logger.Level;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/** Counts and reports what is out of the ordinary. Tasks that simply complete are counted by their workers. */
+final class Ledger {
+    final LongAdder failed = new LongAdder();
+    final LongAdder cancelled = new LongAdder();
+    final LongAdder timedOut = new LongAdder();
+    final LongAdder refused = new LongAdder();
+    final LongAdder crashes = new LongAdder();
+    final LongAdder ranOnCaller = new LongAdder();
+    final LongAdder completedOnCaller = new LongAdder();
+
+    /** Items that left the queue other than through a worker. */
+    final LongAdder removed = new LongAdder();
+
+    volatile @Nullable SizeChange lastSizeChange;
+
+    private final String pool;
+    private final Events events;
+
+    Ledger(String pool, Events events) {
+        this.pool = pool;
+        this.events = events;
+    }
+
+    /** Names a task by its class: its {@code toString} is user code, and may hold secrets. */
+    static String nameOf(Object code) {
+        String name = code.getClass().getName();
+        int lambda = name.indexOf("$$Lambda");
+        return lambda < 0 ? name : "a lambda in " + name.substring(0, lambda);
+    }
+
+    void taskFailed(String task, Throwable failure) {
+        failed.increment();
+        report(task, "a task failed: " + task, failure);
+    }
+
+    void taskTimedOut(String task, Throwable failure) {
+        timedOut.increment();
+        report(task, "a task timed out: " + task, failure);
+    }
+
+    void report(String task, String line, Throwable failure) {
+        events.log(Level.WARNING, line, failure);
+        events.fire(listener -> listener.onTaskFailure(pool, task, failure));
+    }
+
+    void workerCrashed(String thread, Throwable error) {
+        crashes.increment();
+        events.log(Level.ERROR, "worker " + thread + " crashed, and is replaced", error);
+        events.fire(listener -> listener.onThreadCrash(pool, thread, error));
+    }
+
+    void resized(int from, int to, String reason) {
+        if (from != to) {
+            SizeChange change = new SizeChange(from, to, reason);
+            lastSizeChange = change;
+            events.fire(listener -> listener.onResize(pool, change));
+        }
+    }
+
+    /** Counts a job that was ended by somebody other than its runner. */
+    void discarded(Job<?> job) {
+        if (!job.isCounted()) {
+            cancelled.increment();
+        }
+    }
+}

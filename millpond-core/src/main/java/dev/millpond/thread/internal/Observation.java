@@ -1,0 +1,34 @@
+package dev.millpond.thread.internal;
+
+/** What the monitor knows of one worker. Used by ticks alone, which never overlap. */
+final class Observation {
+    /** The worker's {@link Worker#turns()} at the last tick. */
+    long turn;
+
+    /** Whether the worker has been busy at any time since the tick before. */
+    boolean worked;
+
+    /** At least how long it has been on its present task, without the time that the whole process stood still. */
+    long age;
+
+    boolean reportedStuck;
+    long cpuNanos;
+
+    /** Takes note of a worker, {@code elapsed} after the last tick. */
+    void update(Worker worker, long now, long elapsed) {
+        long current = worker.turns();
+        worked = current != turn || isBusy();
+        if (current == turn) {
+            age += isBusy() ? elapsed : 0;
+            return;
+        }
+        turn = current;
+        reportedStuck = false;
+        Worker.Known known = worker.known;
+        age = known != null && known.turn() == current ? Math.max(0, Math.min(elapsed, now - known.startedAt())) : 0;
+    }
+
+    boolean isBusy() {
+        return (turn & 1) == 1;
+    }
+}
