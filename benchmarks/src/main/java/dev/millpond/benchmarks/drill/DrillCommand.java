@@ -1,0 +1,92 @@
+package dev.millpond.benchmarks.drill;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.function.BinaryOperator;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** Prints the table of fault drills. */
+@Command(
+        name = "scripts/bench drill",
+        mixinStandardHelpOptions = true,
+        showDefaultValues = true,
+        description = "Puts Millpond and HikariCP through faults on PostgreSQL and MariaDB, in about a minute a run."
+                + " Exits with 1 if Millpond misses a goal.")
+public final class DrillCommand implements Callable<Integer> {
+    @Option(names = "--runs", description = "How often to run each drill; the worst run is shown.")
+    private int runs = 1;
+
+    @Option(names = "--only", split = ",", description = "The drills to run.")
+    private List<Drill> drills = List.of(Drill.values());
+
+    private record Column(String server, Contender contender) {}
+
+    public static void main(String[] args) {
+        System.exit(new CommandLine(new DrillCommand())
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .execute(args));
+    }
+
+    @Override
+    public Integer call() throws IOException {
+        if (runs < 1) {
+            System.err.println("--runs must be at least 1");
+            return 2;
+        }
+        List<Drill> sequence =
+                Collections.nCopies(runs, drills).stream().flatMap(List::stream).toList();
+        // The drills mostly wait, so the four columns run side by side, each with its own servers.
+        Map<Column, Process> lanes = new LinkedHashMap<>();
+        for (String server : List.of(Lane.POSTGRES, Lane.MARIADB)) {
+            for (Contender contender : Contender.values()) {
+                List<Object> arguments = new ArrayList<>(List.of(server));
+                arguments.addAll(sequence);
+                lanes.put(new Column(server, contender), contender.fork(Lane.class, arguments.toArray()));
+            }
+        }
+
+        Map<Column, Map<Drill, Outcome>> worst = new LinkedHashMap<>();
+        for (var lane : lanes.entrySet()) {
+            Map<Drill, Outcome> outcomes = new EnumMap<>(Drill.class);
+            for (Drill drill : sequence) {
+                String line = lane.getValue().inputReader().readLine();
+                if (line == null) {
+                    System.err.println(drill + " did not finish for " + lane.getKey());
+                    lanes.values().forEach(Process::destroy);
+                    return 2;
+                }
+                outcomes.merge(drill, Outcome.parse(line), BinaryOperator.maxBy(Outcome.BEST_FIRST));
+            }
+            worst.put(lane.getKey(), outcomes);
+        }
+        lanes.values().forEach(lane -> lane.onExit().join());
+        return print(worst) ? 0 : 1;
+    }
+
+    /** Returns whether Millpond passed everything. */
+    private boolean print(Map<Column, Map<Drill, Outcome>> table) {
+        StringBuilder text = new StringBuilder("| Fault | Goal |");
+        table.keySet().forEach(column -> text.append(" " + column.contender.title() + ", " + column.server + " |"));
+        text.append("\n|---|---|").append("---|".repeat(table.size()));
+        boolean passed = true;
+        for (Drill drill : drills) {
+            text.append("\n| " + drill.fault + " | " + drill.goal + " |");
+            for (var column : table.entrySet()) {
+                Outcome outcome = Objects.requireNonNull(column.getValue().get(drill));
+                passed &= outcome.passed() || column.getKey().contender != Contender.MILLPOND;
+                text.append(" " + outcome.cell() + " |");
+            }
+        }
+        System.out.println(text);
+        return passed;
+    }
+}
