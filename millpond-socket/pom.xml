@@ -9,4 +9,25 @@
   </parent>
 
   <artifactId>millpond-socket</artifactId>
+  <description>Pools of TCP and TLS sockets.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.millpond</groupId>
+      <artifactId>millpond-core</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.millpond</groupId>
+      <artifactId>millpond-testkit</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.millpond</groupId>
+      <artifactId>millpond-manager</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
 </project>

@@ -1,0 +1,177 @@
+package dev.millpond.socket;
+
+import static dev.millpond.socket.SocketSettings.CONNECT_TIMEOUT;
+import static dev.millpond.socket.SocketSettings.HANDSHAKE;
+import static dev.millpond.socket.SocketSettings.HANDSHAKE_REPLY;
+import static dev.millpond.socket.SocketSettings.HOST;
+import static dev.millpond.socket.SocketSettings.LOGIN_REFUSAL;
+import static dev.millpond.socket.SocketSettings.ONE_WAY;
+import static dev.millpond.socket.SocketSettings.PING;
+import static dev.millpond.socket.SocketSettings.PING_REPLY;
+import static dev.millpond.socket.SocketSettings.PORT;
+import static dev.millpond.socket.SocketSettings.READ_TIMEOUT;
+
+import dev.millpond.config.Setting;
+import dev.millpond.config.Settings;
+import dev.millpond.pool.RemoteFactory;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.ProtocolException;
+import java.net.Socket;
+import java.util.concurrent.TimeUnit;
+import javax.net.ssl.SSLContext;
+import javax.security.auth.login.LoginException;
+import org.jspecify.annotations.Nullable;
+
+/** Opens and looks after sockets. What the pool keeps is an ended handle, which leads to its {@link Connection}. */
+final class SocketFactory implements RemoteFactory<PooledSocket> {
+    private static final long LEAST_PROBATION_NANOS = 100_000_000;
+
+    private final Settings settings;
+    private final String host;
+    private final int port;
+    private final String address;
+    private final @Nullable Tls tls;
+    private final Conversation handshake;
+    private final Conversation ping;
+
+    /**
+     * Set when a socket went bad before its first borrower. A server that accepts and at once closes or greets would
+     * have the pool reconnect without pause, so new sockets are then watched for a moment, and fail as creations.
+     */
+    private volatile boolean onProbation;
+
+    SocketFactory(
+            Settings settings,
+            @Nullable SSLContext sslContext,
+            @Nullable Conversation handshake,
+            @Nullable Conversation ping) {
+        this.settings = settings;
+        this.host = settings.get(HOST);
+        this.port = settings.get(PORT);
+        this.address = host + ":" + port;
+        this.tls = Tls.of(settings, sslContext);
+        if (!settings.get(ONE_WAY)) {
+            needs(HANDSHAKE, HANDSHAKE_REPLY);
+        }
+        needs(LOGIN_REFUSAL, HANDSHAKE_REPLY);
+        needs(PING, PING_REPLY);
+        needs(PING_REPLY, PING);
+        this.handshake = conversation(handshake, HANDSHAKE, HANDSHAKE_REPLY);
+        this.ping = conversation(ping, PING, PING_REPLY);
+    }
+
+    private void needs(Setting<?> setting, Setting<?> other) {
+        if (settings.isSet(setting) && !settings.isSet(other)) {
+            throw new IllegalArgumentException(setting + " needs " + other);
+        }
+    }
+
+    private Conversation conversation(@Nullable Conversation code, Setting<String> request, Setting<String> reply) {
+        if (code == null) {
+            return new TextConversation(
+                    request.name(),
+                    settings.find(request).orElse(""),
+                    settings.find(reply).orElse(""),
+                    settings.find(LOGIN_REFUSAL).orElse(null));
+        }
+        if (settings.isSet(request) || settings.isSet(reply)) {
+            throw new IllegalArgumentException(request + " is given both as text and as code");
+        }
+        return code;
+    }
+
+    @Override
+    public PooledSocket create() throws Exception {
+        long start = System.nanoTime();
+        Connection connection = connect();
+        try {
+            connection.converse(handshake);
+            if (onProbation) {
+                TimeUnit.NANOSECONDS.sleep(Math.max(LEAST_PROBATION_NANOS, System.nanoTime() - start));
+            }
+            if (!isQuiet(connection)) {
+                throw new ProtocolException(address + " closed a new socket, or sent bytes that no handshake read");
+            }
+            onProbation = false;
+            PooledSocket kept = connection.lend();
+            connection.takeBack();
+            return kept;
+        } catch (Throwable failure) {
+            connection.abort();
+            throw failure;
+        }
+    }
+
+    private Connection connect() throws IOException {
+        int timeout = SocketSettings.millis(settings.get(CONNECT_TIMEOUT));
+        try {
+            Wire wire = Wire.connect(host, port, timeout);
+            try {
+                wire.setSoTimeout(timeout);
+                Socket top = tls == null ? wire : tls.secure(wire, host, port);
+                int readTimeout = SocketSettings.millis(settings.get(READ_TIMEOUT));
+                return new Connection(address, wire, top, readTimeout, settings.get(ONE_WAY));
+            } catch (Throwable failure) {
+                wire.close();
+                throw failure;
+            }
+        } catch (IOException failure) {
+            throw new IOException("Cannot connect to " + address + ": " + failure, failure);
+        }
+    }
+
+    private boolean isQuiet(Connection connection) {
+        boolean quiet = connection.isQuiet();
+        if (!quiet && !connection.borrowed) {
+            onProbation = true;
+        }
+        return quiet;
+    }
+
+    @Override
+    public Refusal refusal(Throwable failure) {
+        return failure instanceof LoginException ? Refusal.CREDENTIALS : Refusal.UNREACHABLE;
+    }
+
+    @Override
+    public boolean validate(PooledSocket socket) throws Exception {
+        Connection connection = socket.connection();
+        if (!isQuiet(connection)) {
+            return false;
+        }
+        connection.converse(ping);
+        return true;
+    }
+
+    @Override
+    public boolean isLendable(PooledSocket socket) {
+        return isQuiet(socket.connection());
+    }
+
+    @Override
+    public PooledSocket handle(PooledSocket socket) {
+        socket.connection().borrowed = true;
+        return socket.connection().lend();
+    }
+
+    @Override
+    public void reset(PooledSocket socket) throws IOException {
+        socket.connection().takeBack();
+    }
+
+    @Override
+    public boolean isFatal(Throwable failure) {
+        return failure instanceof IOException || failure instanceof UncheckedIOException;
+    }
+
+    @Override
+    public void abort(PooledSocket socket) throws IOException {
+        socket.connection().abort();
+    }
+
+    @Override
+    public void destroy(PooledSocket socket) throws IOException {
+        socket.connection().close();
+    }
+}

@@ -1,0 +1,12 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Pools of TCP and TLS sockets. */
+@NullMarked
+module dev.millpond.socket {
+    requires transitive dev.millpond.core;
+
+    exports dev.millpond.socket;
+
+    provides dev.millpond.kind.PoolKind with
+            dev.millpond.socket.SocketKind;
+}
