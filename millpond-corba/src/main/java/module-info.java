@@ -1,0 +1,14 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Pools of typed CORBA object references. */
+@NullMarked
+module dev.millpond.corba {
+    requires transitive dev.millpond.core;
+    requires transitive jacorb.omgapi;
+    requires static java.desktop; // ORB.init has an overload for applets.
+
+    exports dev.millpond.corba;
+
+    provides dev.millpond.kind.PoolKind with
+            dev.millpond.corba.CorbaKind;
+}
