@@ -1,0 +1,12 @@
+import org.jspecify.annotations.NullMarked;
+
+/** Pools of Oracle Tuxedo sessions, through the user's own Jolt client. */
+@NullMarked
+module dev.millpond.tuxedo {
+    requires transitive dev.millpond.core;
+
+    exports dev.millpond.tuxedo;
+
+    provides dev.millpond.kind.PoolKind with
+            dev.millpond.tuxedo.TuxedoKind;
+}

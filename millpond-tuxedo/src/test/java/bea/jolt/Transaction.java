@@ -1,0 +1,3 @@
+package bea.jolt;
+
+public interface Transaction {}
