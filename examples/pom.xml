@@ -42,6 +42,14 @@
       <artifactId>millpond-tuxedo</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <!-- Stand-ins for Oracle's Jolt client. -->
+    <dependency>
+      <groupId>dev.millpond</groupId>
+      <artifactId>millpond-tuxedo</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>dev.millpond</groupId>
       <artifactId>millpond-manager</artifactId>
