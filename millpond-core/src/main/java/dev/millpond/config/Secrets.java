@@ -22,6 +22,8 @@ public final class Secrets {
             // scheme://user:password@host, where people leave @, / and ? unescaped in the password. A port followed by
             // parameters is not one, though those may hold an @.
             Pattern.compile("(?s)//[^/:@\\s]{0,256}+:(?!\\d{1,5}[/?;,][^@=]*+=)(.{1,16384})@"),
+            // user:password@host, with no scheme.
+            Pattern.compile("^[^/:@\\s]++:([^/:@\\s]++)@"),
             // Oracle's user/password@host.
             Pattern.compile("(?is)jdbc:oracle:\\w{1,16}:[^/@]{1,256}+/(.{1,16384})@"),
             // A parameter. Only the separator that the address itself uses ends its value.

@@ -24,6 +24,7 @@ class SecretsTest {
             jdbc:mysql://me:x@y/z?@db/shop                            | jdbc:mysql://me:****@db/shop
             jdbc:mysql://me:123@db/shop                               | jdbc:mysql://me:****@db/shop
             jdbc:mysql://me:123/abc@db/shop                           | jdbc:mysql://me:****@db/shop
+            me:xyz@db                                                 | me:****@db
             redis://:xyz@cache                                        | redis://:****@cache
             jdbc:mysql://(host=db,password=xyz)/shop                  | jdbc:mysql://(host=db,password=****
             jdbc:h2:mem:a;USER=sa;PASSWORD=x&y;MODE=MySQL             | jdbc:h2:mem:a;USER=sa;PASSWORD=****;MODE=MySQL

@@ -3,6 +3,7 @@ package dev.millpond.manager;
 import dev.millpond.kind.RunningPool;
 import dev.millpond.pool.Lease;
 import dev.millpond.pool.PoolException;
+import dev.millpond.pool.PoolTimeoutException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -31,9 +32,11 @@ final class ConnectionLease<T> implements Lease<T> {
             if (Thread.interrupted()) {
                 throw new InterruptedException(failure.getMessage());
             }
-            throw failure.getCause() instanceof PoolException cause
-                    ? cause
-                    : new PoolException(String.valueOf(failure.getMessage()), failure);
+            // JDBC has one exception for timeouts and refusals; its wording, which is HikariCP's, tells them apart.
+            String message = String.valueOf(failure.getMessage());
+            throw message.contains("request timed out")
+                    ? new PoolTimeoutException(message, failure)
+                    : new PoolException(message, failure);
         }
     }
 

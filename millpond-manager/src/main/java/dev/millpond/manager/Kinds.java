@@ -20,6 +20,7 @@ final class Kinds {
 
     Kinds(ClassLoader loader) {
         this.loader = loader;
+        kinds.add(new ThreadsKind());
         ServiceLoader.load(PoolKind.class, loader).forEach(kinds::add);
         kinds.sort(Comparator.comparing(PoolKind::type));
     }

@@ -4,20 +4,14 @@ import dev.millpond.kind.RunningPool;
 import dev.millpond.monitor.MonitoredPool;
 import dev.millpond.monitor.PoolStats;
 import dev.millpond.pool.PoolControl;
+import dev.millpond.thread.ThreadPool;
+import dev.millpond.thread.ThreadPoolStats;
 import java.lang.System.Logger.Level;
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.List;
 import java.util.OptionalLong;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 
 /** A running pool, and the definition that it runs by. */
 final class Managed {
     static final System.Logger LOG = System.getLogger("dev.millpond.manager");
-
-    private static final int CLOSING_AT_ONCE = 32;
 
     final RunningPool running;
     private volatile PoolDefinition definition;
@@ -34,31 +28,6 @@ final class Managed {
         }
     }
 
-    /**
-     * Closes thread pools first, in order, because their tasks use resources and may hand work to the next. Then it
-     * closes the others side by side, so that their grace periods do not add up.
-     */
-    static void closeAll(Collection<Managed> pools) {
-        List<Managed> resources = new ArrayList<>();
-        for (Managed pool : pools) {
-            if (pool.runsTasks()) {
-                pool.close();
-            } else {
-                resources.add(pool);
-            }
-        }
-        ExecutorService closers =
-                Executors.newFixedThreadPool(CLOSING_AT_ONCE, job -> new Thread(job, "millpond-closer"));
-        try {
-            resources.stream()
-                    .map(pool -> CompletableFuture.runAsync(pool::close, closers))
-                    .toList()
-                    .forEach(CompletableFuture::join);
-        } finally {
-            closers.shutdown();
-        }
-    }
-
     PoolDefinition definition() {
         return definition;
     }
@@ -68,7 +37,7 @@ final class Managed {
     }
 
     boolean runsTasks() {
-        return pool() instanceof ExecutorService;
+        return pool() instanceof ThreadPool;
     }
 
     /** Throws {@link IllegalArgumentException} if callers' handles could not serve by that definition. */
@@ -102,6 +71,11 @@ final class Managed {
         if (pool() instanceof PoolControl resources) {
             PoolStats stats = resources.stats();
             return stats.inUse() + stats.waiting() > 0 ? OptionalLong.empty() : OptionalLong.of(stats.borrows());
+        }
+        if (pool() instanceof ThreadPool threads) {
+            ThreadPoolStats stats = threads.stats();
+            long ended = stats.completed() + stats.failed() + stats.cancelled() + stats.timedOut();
+            return stats.active() + stats.queued() > 0 ? OptionalLong.empty() : OptionalLong.of(ended);
         }
         return OptionalLong.of(0);
     }

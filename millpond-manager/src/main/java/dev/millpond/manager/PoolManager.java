@@ -6,6 +6,8 @@ import dev.millpond.monitor.PoolStats;
 import dev.millpond.pool.Lease;
 import dev.millpond.pool.Pool;
 import dev.millpond.pool.PoolControl;
+import dev.millpond.thread.ThreadPool;
+import dev.millpond.thread.ThreadPoolStats;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.util.ArrayList;
@@ -92,6 +94,11 @@ public final class PoolManager implements AutoCloseable {
         return get(name, DataSource.class);
     }
 
+    /** Returns a pool of type {@code threads}. */
+    public ThreadPool threadPool(String name) {
+        return get(name, ThreadPool.class);
+    }
+
     /** Returns a pool that lends this type, or a subtype of it. */
     @SuppressWarnings("unchecked") // A pool only gives out what it lends, so a pool of a subtype is safe.
     public <T> Pool<T> pool(String name, Class<T> resourceType) {
@@ -153,6 +160,11 @@ public final class PoolManager implements AutoCloseable {
         return collect(PoolControl.class, PoolControl::stats);
     }
 
+    /** Returns a snapshot of each thread pool. */
+    public Map<String, ThreadPoolStats> threadStats() {
+        return collect(ThreadPool.class, ThreadPool::stats);
+    }
+
     /** Returns the health of every pool, without queueing behind their traffic. */
     public Map<String, Health> health() {
         return collect(MonitoredPool.class, MonitoredPool::health);
@@ -199,6 +211,8 @@ public final class PoolManager implements AutoCloseable {
     /**
      * Closes the thread pools, in the order of the configuration, each after its tasks have run. Until then tasks can
      * look up and use the other pools, which close next, each within its {@code closeGrace}. Later calls do nothing.
+     * An interrupt cancels the tasks, as in {@link ThreadPool#close()}. Called from one of those tasks, it returns
+     * early and finishes in the background.
      */
     @Override
     public void close() {
@@ -210,7 +224,7 @@ public final class PoolManager implements AutoCloseable {
         }
         List<Managed> all = new ArrayList<>(retirement.stop());
         all.addAll(pools.values());
-        Managed.closeAll(all);
+        Closing.closeAll(all);
     }
 
     private void checkOpen() {

@@ -132,7 +132,7 @@ final class Reload {
                 Managed.LOG.log(System.Logger.Level.ERROR, "A pool refused to return to its settings", failure);
             }
         }
-        Managed.closeAll(started);
+        Closing.closeAll(started);
     }
 
     /** Retires the pools that the configuration no longer has. Call it once nobody can look them up. */

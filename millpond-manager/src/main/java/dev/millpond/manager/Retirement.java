@@ -93,23 +93,15 @@ final class Retirement {
             last = thread;
             notifyAll();
         }
-        boolean interrupted = false;
-        while (last != null && last.isAlive()) {
-            try {
-                last.join();
-            } catch (InterruptedException e) {
-                interrupted = true;
-            }
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
+        if (last != null) {
+            Closing.join(last);
         }
         return left;
     }
 
     private void run() {
         for (List<Managed> idle = awaitIdle(); !idle.isEmpty(); idle = awaitIdle()) {
-            Managed.closeAll(idle);
+            Closing.closeAll(idle);
         }
     }
 

@@ -1,0 +1,155 @@
+package dev.millpond.manager;
+
+import static dev.millpond.manager.Configs.await;
+import static dev.millpond.manager.Configs.pools;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.millpond.manager.LinkKind.Link;
+import dev.millpond.monitor.Health;
+import dev.millpond.pool.Pool;
+import dev.millpond.thread.Overflow;
+import dev.millpond.thread.Task;
+import dev.millpond.thread.ThreadPool;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.Semaphore;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ThreadPoolsTest {
+    private static final String LINKS = "links: { type: link, address: a, close-grace: 0 }";
+    private static final String WEB = "web: { type: threads, max-threads: 1 }";
+
+    private final CountDownLatch gate = new CountDownLatch(1);
+
+    private static Task borrowFrom(PoolManager manager) {
+        return () -> manager.acquire("links", Link.class).close();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"refuse, REFUSE, refused", "wait, WAIT, refused", "caller-runs, CALLER_RUNS, on the caller"})
+    void aFileAndTheBuilderGiveTheSamePool(String typed, Overflow overflow, String whenFull) throws Exception {
+        PoolConfig config = pools("web: { type: threads, min-threads: 2, max-threads: 3, keep-alive: 1h,"
+                + " queue-capacity: 2, overflow: " + typed + ", overflow-timeout: 1ms }");
+        try (PoolManager manager = PoolManager.start(config);
+                ThreadPool built = ThreadPool.builder()
+                        .name("web")
+                        .minThreads(2)
+                        .maxThreads(3)
+                        .keepAlive(Duration.ofHours(1))
+                        .queueCapacity(2)
+                        .overflow(overflow)
+                        .overflowTimeout(Duration.ofMillis(1))
+                        .build()) {
+            assertThat(manager.threadPool("web").settings())
+                    .hasToString(built.settings().toString());
+            assertThat(fill(manager.threadPool("web")))
+                    .isEqualTo(fill(built))
+                    .containsExactly("2 at first", "web-", "3 at most", "2 queued", whenFull);
+        }
+    }
+
+    /** Blocks every worker, fills the queue, submits once more, and tells what was seen. */
+    private static List<String> fill(ThreadPool pool) throws Exception {
+        List<String> seen = new ArrayList<>();
+        seen.add(pool.stats().threads() + " at first");
+        seen.add(pool.submit(() -> Thread.currentThread().getName()).get().replaceAll("\\d", ""));
+        CountDownLatch gate = new CountDownLatch(1);
+        Semaphore started = new Semaphore(0);
+        try {
+            for (int i = 0; i < 3; i++) {
+                var unused = pool.runTask(() -> {
+                    started.release();
+                    gate.await();
+                });
+                started.acquire();
+            }
+            pool.execute(() -> {});
+            pool.execute(() -> {});
+            seen.add(pool.stats().threads() + " at most");
+            seen.add(pool.stats().queued() + " queued");
+            pool.execute(() -> seen.add("on the caller"));
+        } catch (RejectedExecutionException full) {
+            seen.add("refused");
+        } finally {
+            gate.countDown();
+        }
+        return List.copyOf(seen);
+    }
+
+    @Test
+    void queuedTasksCanBorrowAndHandOnWhileTheManagerCloses() throws Exception {
+        PoolManager manager = PoolManager.start(pools(LINKS, WEB, "mail: { type: threads }"));
+        ThreadPool web = manager.threadPool("web");
+        var blocker = web.runTask(gate::await);
+        var queued = web.runTask(
+                () -> manager.threadPool("mail").runTask(borrowFrom(manager)).get());
+
+        var closing = CompletableFuture.runAsync(manager::close);
+        await().until(web::isShutdown);
+        gate.countDown();
+        closing.get();
+
+        assertThat(List.of(blocker, queued)).allSatisfy(task -> assertThat(task).isCompleted());
+        assertThat(manager.health().values()).containsOnly(Health.DOWN);
+        assertThat(LinkKind.OPEN).isEmpty();
+    }
+
+    @Test
+    void aTaskMayCloseTheManagerWithoutFailingThoseBehindIt() throws Exception {
+        PoolManager manager = PoolManager.start(pools(LINKS, WEB));
+        var closer = manager.threadPool("web").runTask(() -> {
+            gate.await();
+            manager.close();
+        });
+        var behind = manager.threadPool("web").runTask(borrowFrom(manager));
+
+        gate.countDown();
+
+        CompletableFuture.allOf(closer, behind).get();
+        await().until(() -> manager.health().get("links") == Health.DOWN && LinkKind.OPEN.isEmpty());
+    }
+
+    @Test
+    void aReloadLetsWaitingTasksRunOnMoreThreads() throws Exception {
+        try (PoolManager manager = PoolManager.start(pools(WEB))) {
+            ThreadPool web = manager.threadPool("web");
+            var blocker = web.runTask(gate::await);
+            var opener = web.runTask(gate::countDown);
+
+            manager.reload(pools("web: { type: threads, max-threads: 2 }"));
+
+            CompletableFuture.allOf(blocker, opener).get();
+            assertThat(manager.threadStats().get("web").maxThreads()).isEqualTo(2);
+            assertThat(manager.config().probe(Duration.ofMinutes(1)).get(0).fault())
+                    .isEmpty();
+        }
+    }
+
+    @Test
+    void removedResourcesOutlastTheTasksOfARemovedThreadPool() throws Exception {
+        try (PoolManager manager = PoolManager.start(pools(LINKS, WEB, "idle: { type: threads }"))) {
+            Pool<Link> links = manager.pool("links", Link.class);
+            ThreadPool web = manager.threadPool("web");
+            ThreadPool idle = manager.threadPool("idle");
+            var task = web.runTask(() -> {
+                gate.await();
+                links.acquire().close();
+            });
+
+            manager.reload(pools("{}"));
+            await().until(idle::isTerminated);
+            Health meanwhile = links.health();
+            gate.countDown();
+
+            task.get();
+            assertThat(meanwhile).isEqualTo(Health.HEALTHY);
+            await().until(() -> web.isTerminated() && links.health() == Health.DOWN);
+        }
+    }
+}
