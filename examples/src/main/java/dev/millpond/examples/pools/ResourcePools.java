@@ -1,0 +1,88 @@
+package dev.millpond.examples.pools;
+
+import dev.millpond.pool.KeyedPool;
+import dev.millpond.pool.Lease;
+import dev.millpond.pool.Pool;
+import dev.millpond.pool.PoolItem;
+import dev.millpond.pool.ResourceFactory;
+import java.nio.charset.StandardCharsets;
+import java.security.MessageDigest;
+import java.time.Duration;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.zip.Deflater;
+
+/** Pools of plain objects. */
+public final class ResourcePools {
+    private ResourcePools() {}
+
+    /** Borrows in both ways. */
+    public static List<List<String>> borrow() throws InterruptedException {
+        try (Pool<Parser> parsers = Pool.builder(Parser::new)
+                .name("parsers")
+                .maxSize(16)
+                .acquireTimeout(Duration.ofSeconds(5))
+                .build()) {
+            List<String> first = parsers.call(parser -> parser.parse("select 1"));
+            try (Lease<Parser> lease = parsers.acquire()) {
+                return List.of(first, lease.get().parse("select 2"));
+            }
+        }
+    }
+
+    /** Pools a class that belongs to someone else. */
+    public static Pool<Deflater> deflaters() {
+        ResourceFactory<Deflater> factory = new ResourceFactory<>() {
+            @Override
+            public Deflater create() {
+                return new Deflater();
+            }
+
+            @Override
+            public void reset(Deflater deflater) {
+                deflater.reset();
+            }
+
+            @Override
+            public void destroy(Deflater deflater) {
+                deflater.end();
+            }
+        };
+        return Pool.builder(factory).maxSize(8).build();
+    }
+
+    /** An object that looks after itself. */
+    public static final class Greeter implements PoolItem {
+        private String greeting = "";
+
+        @Override
+        public void open(Map<String, String> settings) {
+            greeting = settings.getOrDefault("greeting", "Hello");
+        }
+
+        public String greet(String name) {
+            return greeting + ", " + name;
+        }
+    }
+
+    /** Pools items, with no factory. */
+    public static String greet() throws InterruptedException {
+        try (Pool<Greeter> greeters =
+                Pool.ofItems(Greeter::new, Map.of("greeting", "Welcome")).build()) {
+            return greeters.call(greeter -> greeter.greet("world"));
+        }
+    }
+
+    /** Keeps a pool for each algorithm. */
+    public static String sha256(String text) throws InterruptedException {
+        byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
+        try (KeyedPool<String, MessageDigest> digests = KeyedPool.<String, MessageDigest>builder(
+                        algorithm -> () -> MessageDigest.getInstance(algorithm))
+                .maxPerKey(4)
+                .maxTotal(32)
+                .build()) {
+            return HexFormat.of().formatHex(digests.call("SHA-256", digest -> digest.digest(bytes)));
+        }
+    }
+}

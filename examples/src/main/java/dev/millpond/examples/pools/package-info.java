@@ -1,0 +1,5 @@
+/** Resource pools. */
+@NullMarked
+package dev.millpond.examples.pools;
+
+import org.jspecify.annotations.NullMarked;
