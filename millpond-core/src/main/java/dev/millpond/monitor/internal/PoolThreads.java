@@ -53,7 +53,7 @@ public final class PoolThreads implements Executor {
 
     /** Returns an unstarted daemon that keeps nothing of the calling thread alive. */
     @SuppressWarnings("removal") // Before JDK 24 a thread keeps the class loaders of its creator's stack.
-    static Thread detachedDaemon(String name, Runnable job) {
+    public static Thread detachedDaemon(String name, Runnable job) {
         PrivilegedAction<Thread> create = () -> {
             ThreadGroup group = Thread.currentThread().getThreadGroup();
             while (group.getParent() != null) {

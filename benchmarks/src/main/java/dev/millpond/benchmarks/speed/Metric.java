@@ -1,0 +1,47 @@
+package dev.millpond.benchmarks.speed;
+
+import java.util.Objects;
+import org.openjdk.jmh.results.RunResult;
+
+/** A figure to read from a run. */
+enum Metric {
+    RATE("ops/µs", true),
+    SLOW_RATE("ops/s", true),
+    MEAN_TIME("µs", false),
+    MEDIAN_TIME("µs", false),
+    BYTES("bytes", false),
+    LONGEST_WAIT("ms", false),
+    BORROW_RATE("ops/s", true),
+    CPU("% of a core", false),
+    ROUND_TRIPS("round trips", false);
+
+    final String unit;
+    private final boolean moreIsBetter;
+
+    Metric(String unit, boolean moreIsBetter) {
+        this.unit = unit;
+        this.moreIsBetter = moreIsBetter;
+    }
+
+    double read(RunResult run) {
+        return switch (this) {
+            case RATE, MEAN_TIME -> run.getPrimaryResult().getScore();
+            case SLOW_RATE -> run.getPrimaryResult().getScore() * 1e6;
+            case MEDIAN_TIME -> run.getPrimaryResult().getStatistics().getPercentile(50);
+            case BYTES -> secondary(run, "gc.alloc.rate.norm");
+            case LONGEST_WAIT -> secondary(run, "longestWaitMillis");
+            case BORROW_RATE -> secondary(run, "borrowsPerSecond");
+            case CPU -> secondary(run, "percentOfCore");
+            case ROUND_TRIPS -> secondary(run, "roundTrips");
+        };
+    }
+
+    /** Returns how many times better the first figure is than the second. */
+    double advantage(double first, double second) {
+        return moreIsBetter ? first / second : second / first;
+    }
+
+    private static double secondary(RunResult run, String name) {
+        return Objects.requireNonNull(run.getSecondaryResults().get(name), name).getScore();
+    }
+}

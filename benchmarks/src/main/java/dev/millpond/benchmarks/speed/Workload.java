@@ -1,0 +1,61 @@
+package dev.millpond.benchmarks.speed;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import org.openjdk.jmh.annotations.BenchmarkMode;
+import org.openjdk.jmh.annotations.Mode;
+import org.openjdk.jmh.profile.GCProfiler;
+import org.openjdk.jmh.results.RunResult;
+import org.openjdk.jmh.runner.Runner;
+import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
+import org.openjdk.jmh.runner.options.OptionsBuilder;
+import org.openjdk.jmh.runner.options.TimeValue;
+import org.openjdk.jmh.runner.options.VerboseMode;
+
+/** One benchmark method, with its number of threads and its pool size. */
+record Workload(Class<?> benchmark, String method, int threads, int size) {
+    private static final TimeValue ITERATION = TimeValue.milliseconds(500);
+
+    boolean needsVirtualThreads() {
+        return List.of("virtual", "freshVirtualThread", "manyWaiters").contains(method);
+    }
+
+    /** Runs one subject in a fresh JVM. */
+    RunResult fork(String subject, List<String> jvmArguments, List<String> profilers) throws RunnerException {
+        ChainedOptionsBuilder options = new OptionsBuilder()
+                .include(Pattern.quote(benchmark.getName() + "." + method) + "$")
+                .param("subject", subject)
+                .param("size", Integer.toString(size))
+                .threads(threads)
+                .forks(1)
+                .timeUnit(TimeUnit.MICROSECONDS)
+                .jvmArgs("-Xms1g", "-Xmx1g", "-XX:+UseG1GC")
+                .jvmArgsAppend(jvmArguments.toArray(String[]::new))
+                .addProfiler(GCProfiler.class)
+                .timeout(TimeValue.seconds(30))
+                .shouldFailOnError(true)
+                .verbosity(profilers.isEmpty() ? VerboseMode.SILENT : VerboseMode.NORMAL);
+        profilers.forEach(options::addProfiler);
+        if (isSingleShot()) {
+            options.warmupIterations(method.equals("idlePools") ? 0 : 1).measurementIterations(1);
+        } else {
+            // The compiler's threads get little time beside many busy ones, and a driver has much to compile.
+            options.warmupIterations(threads > 8 || benchmark == PostgresBenchmark.class ? 6 : threads > 1 ? 3 : 2)
+                    .warmupTime(ITERATION)
+                    .measurementIterations(2)
+                    .measurementTime(ITERATION);
+        }
+        return new Runner(options.build()).runSingle();
+    }
+
+    private boolean isSingleShot() {
+        return Arrays.stream(benchmark.getMethods())
+                .filter(candidate -> candidate.getName().equals(method))
+                .map(found -> found.isAnnotationPresent(BenchmarkMode.class) ? found : benchmark)
+                .map(element -> element.getAnnotation(BenchmarkMode.class))
+                .anyMatch(mode -> mode != null && mode.value()[0] == Mode.SingleShotTime);
+    }
+}
