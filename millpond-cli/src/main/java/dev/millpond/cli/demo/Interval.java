@@ -1,0 +1,45 @@
+package dev.millpond.cli.demo;
+
+import dev.millpond.cli.shell.Latencies;
+import dev.millpond.monitor.PoolStats;
+import org.HdrHistogram.Histogram;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers the traffic from one sample to the next. */
+final class Interval {
+    private final Histogram responses = new Histogram(Latencies.DIGITS);
+    private final Histogram waits = new Histogram(Latencies.DIGITS);
+    private Traffic.Totals before = new Traffic.Totals(0, 0, 0);
+    private double began;
+
+    void add(Histogram moreResponses, Histogram moreWaits) {
+        responses.add(moreResponses);
+        waits.add(moreWaits);
+    }
+
+    /** Ends this interval and begins the next. */
+    Sample end(double second, Traffic.Totals totals, int threads, PoolStats pool) {
+        double length = second - began;
+        long errors = totals.failed() - before.failed();
+        Sample sample = new Sample(
+                second,
+                (totals.sent() - before.sent()) / length,
+                errors,
+                errors / length,
+                threads,
+                pool.inUse(),
+                pool.idle(),
+                pool.waiting(),
+                p99(responses),
+                p99(waits));
+        began = second;
+        before = totals;
+        responses.reset();
+        waits.reset();
+        return sample;
+    }
+
+    private static @Nullable Double p99(Histogram times) {
+        return times.getTotalCount() == 0 ? null : Latencies.millisAt(99, times);
+    }
+}

@@ -1,0 +1,29 @@
+const over = field => data.samples.map(sample => [sample.second, sample[field] ?? null]);
+const filled = stack => ({ stack, areaStyle: { opacity: 0.75 }, lineStyle: { width: 0 } });
+const outage = labelled => data.outage && {
+  markArea: {
+    silent: true,
+    itemStyle: { color: 'rgba(207, 63, 54, 0.09)' },
+    label: { show: labelled, color: colours.red, position: 'top' },
+    data: [[{ name: 'database stopped', xAxis: data.outage.from }, { xAxis: data.outage.to }]],
+  },
+};
+
+draw({ name: 'seconds', max: Math.ceil(data.samples.at(-1).second - 0.5) }, [
+  { title: 'Requests a second', series: [
+    line('sent', colours.blue, over('load'), outage(true)),
+    line('failed', colours.red, over('errorRate')),
+  ] },
+  { title: 'Connections', counts: true, series: [
+    line('in use', colours.blue, over('inUse'), { ...filled('connections'), ...outage(false) }),
+    line('idle', colours.pale, over('idle'), filled('connections')),
+  ] },
+  { title: 'Threads', counts: true, series: [
+    line('in the pool', colours.green, over('threads'), outage(false)),
+    line('waiting for a connection', colours.amber, over('waiters')),
+  ] },
+  { title: 'p99, ms', series: [
+    line('response', colours.grey, over('p99Millis'), { connectNulls: true, ...outage(false) }),
+    line('wait for a connection', colours.amber, over('waitP99Millis'), { connectNulls: true }),
+  ] },
+]);

@@ -1,0 +1,70 @@
+package dev.millpond.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.millpond.cli.Millpond.Outcome;
+import dev.millpond.testkit.PostgresServer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class CheckIT {
+    @TempDir
+    Path folder;
+
+    @Test
+    void showsSettingsAndTriesEachPool() throws Exception {
+        try (PostgresServer postgres = PostgresServer.launch()) {
+            postgres.createLogin("shop", "hunter2");
+            Files.writeString(
+                    folder.resolve("pools.yaml"), """
+                    pools:
+                      orders: { type: jdbc, url: "%s", username: shop, password: "${SECRET}", max-size: 20 }
+                      plain: { type: socket, host: %s, port: %d }
+                      web: { type: threads, keep-alive: 30 s }
+                    """.formatted(postgres.jdbcUrl(), postgres.host(), postgres.port()));
+
+            Outcome good = Millpond.run(folder, Map.of("SECRET", "hunter2"), "check", "pools.yaml")
+                    .succeeded();
+            assertThat(good.out())
+                    .containsPattern("max-size +20\\R")
+                    .containsPattern("min-size +1 +\\(default\\)")
+                    .containsPattern("password +\\*{4}\\R")
+                    .containsPattern("keep-alive +30s\\R")
+                    .containsPattern("ok +orders")
+                    .contains("3 pools tried, none failed")
+                    .doesNotContain("hunter2");
+
+            Map<String, String> wrong = Map.of("SECRET", "hunter3");
+            Outcome bad = Millpond.run(folder, wrong, "check", "pools.yaml");
+            assertThat(bad.exitCode()).isEqualTo(1);
+            assertThat(bad.out() + bad.err())
+                    .containsPattern("FAILED +orders: .*password authentication failed")
+                    .containsPattern("ok +plain")
+                    .doesNotContain("hunter3");
+
+            assertThat(Millpond.run(folder, wrong, "check", "--no-connect", "pools.yaml")
+                            .succeeded()
+                            .out())
+                    .contains("orders (jdbc)", "Nothing was opened");
+        }
+    }
+
+    @Test
+    void listsEveryMistakeWithItsLine() throws Exception {
+        Files.writeString(folder.resolve("pools.yaml"), """
+                pools:
+                  web:
+                    type: threads
+                    max-thread: 4
+                    keep-alive: 30
+                """);
+
+        Outcome check = Millpond.run(folder, "check", "pools.yaml");
+
+        assertThat(check.exitCode()).isEqualTo(1);
+        assertThat(check.err()).hasLineCount(2).containsSubsequence("pools.yaml:4", "max-threads", "pools.yaml:5");
+    }
+}
