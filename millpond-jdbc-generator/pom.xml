@@ -9,4 +9,10 @@
   </parent>
 
   <artifactId>millpond-jdbc-generator</artifactId>
+  <description>Writes the plain delegation of millpond-jdbc's handles at build time.</description>
+
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+    <maven.deploy.skip>true</maven.deploy.skip>
+  </properties>
 </project>

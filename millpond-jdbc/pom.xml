@@ -19,6 +19,12 @@
     </dependency>
     <dependency>
       <groupId>dev.millpond</groupId>
+      <artifactId>millpond-jdbc-generator</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.millpond</groupId>
       <artifactId>millpond-testkit</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
@@ -66,4 +72,30 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.6.4</version>
+        <executions>
+          <execution>
+            <phase>generate-sources</phase>
+            <goals>
+              <goal>java</goal>
+            </goals>
+            <configuration>
+              <mainClass>dev.millpond.jdbc.generator.HandleGenerator</mainClass>
+              <classpathScope>compile</classpathScope>
+              <arguments>
+                <argument>${project.build.directory}/generated-sources/handles</argument>
+              </arguments>
+              <sourceRoot>${project.build.directory}/generated-sources/handles</sourceRoot>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -1,11 +1,11 @@
 package dev.millpond.jdbc;
 
 import dev.millpond.config.Setting;
-import dev.millpond.jdbc.internal.session.IsolationLevels;
+import dev.millpond.jdbc.internal.vendor.IsolationLevels;
 import java.util.List;
 import java.util.Map;
 
-/** The settings that a data source takes beside {@link PoolSettings}. Each is also a bean property. */
+/** The settings that a data source takes beside {@link dev.millpond.pool.PoolSettings}. Each is also a bean property. */
 public final class JdbcSettings {
     /** The URL that the driver gets. */
     public static final Setting<String> URL = Setting.url("url", "The URL that the driver gets.");

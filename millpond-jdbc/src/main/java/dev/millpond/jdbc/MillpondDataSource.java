@@ -93,7 +93,7 @@ public final class MillpondDataSource extends LegacyProperties implements DataSo
     /**
      * Borrows a connection. Closing it rolls back what is uncommitted, restores its state and gives it back.
      *
-     * @throws SQLTransientConnectionException after {@code connectionTimeout}, saying why
+     * @throws java.sql.SQLTransientConnectionException after {@code connectionTimeout}, saying why
      * @throws SQLException with the driver's error, if the pool's first connection fails; or if the thread is interrupted
      *     while it waits, which it then stays; or if the data source is closed
      */

@@ -93,6 +93,7 @@ public final class ConnectionPool {
         if (initializationFailTimeout < 0) {
             return engine.acquire();
         }
+        factory.retryLogin();
         long start = clock.nanoTime();
         long timeout = engine.settings().nanos(PoolSettings.ACQUIRE_TIMEOUT);
         try {

@@ -1,60 +1,368 @@
 package dev.millpond.jdbc.internal.handle;
 
+import dev.millpond.jdbc.internal.session.Marks;
 import dev.millpond.jdbc.internal.session.Session;
+import dev.millpond.jdbc.internal.vendor.Property;
+import dev.millpond.jdbc.internal.vendor.Vendor;
 import dev.millpond.pool.internal.Engine;
 import dev.millpond.pool.internal.Slot;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Proxy;
-import java.sql.Connection;
+import java.sql.SQLClientInfoException;
 import java.sql.SQLException;
-import java.util.Objects;
+import java.sql.Savepoint;
+import java.sql.ShardingKey;
+import java.util.Map;
+import java.util.Properties;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
-/** A borrowed connection. */
-public interface ConnectionHandle extends Connection {
-    boolean isFrom(Engine<Session> engine);
+/** A borrowed connection. It notes what its borrower does, so that closing undoes just that. */
+public final class ConnectionHandle extends ForwardingConnection {
+    // The chains of open statements and result sets, which are written inside calls.
+    /** Those that the owner made; it needs no lock. */
+    @Nullable
+    OpenObject ownersObjects;
 
-    void repair(Throwable cause);
+    /** Those that guests made. Guarded by the session. */
+    @Nullable
+    OpenObject guestsObjects;
 
-    void evict();
+    @FunctionalInterface
+    private interface Action {
+        void run() throws SQLException;
+    }
 
-    @SuppressWarnings("StatementSwitchToExpressionSwitch")
-    static Connection of(Slot<Session> slot) {
-        long stamp = slot.stamp();
-        Connection raw = slot.resource().raw();
-        return (Connection) Proxy.newProxyInstance(
-                ConnectionHandle.class.getClassLoader(),
-                new Class<?>[] {ConnectionHandle.class},
-                (proxy, method, args) -> {
-                    switch (method.getName()) {
-                        case "isFrom":
-                            return slot.engine().equals(args[0]);
-                        case "isClosed":
-                            return !slot.isLent(stamp);
-                        case "repair", "evict":
-                            if (slot.beginReturn(stamp)) {
-                                slot.finishBroken(null);
-                            }
-                            return null;
-                        case "close":
-                            if (slot.beginReturn(stamp)) {
-                                slot.finishAfter(session -> {
-                                    if (!raw.getAutoCommit()) {
-                                        raw.rollback();
-                                    }
-                                    raw.setAutoCommit(session.autoCommit());
-                                });
-                            }
-                            return null;
-                        default:
-                            if (!slot.isLent(stamp)) {
-                                throw new SQLException("Connection is closed", "08003");
-                            }
-                            try {
-                                return method.invoke(raw, args);
-                            } catch (InvocationTargetException e) {
-                                throw Objects.requireNonNull(e.getCause());
-                            }
-                    }
-                });
+    private ConnectionHandle(Slot<Session> slot) {
+        super(slot, slot.resource().raw());
+    }
+
+    /** Wraps a slot that has just been lent to the caller. */
+    public static ConnectionHandle of(Slot<Session> slot) {
+        ConnectionHandle handle = new ConnectionHandle(slot);
+        if (handle.session.hasRequestBoundaries()) {
+            handle.beginDriversRequest();
+        }
+        return handle;
+    }
+
+    private void beginDriversRequest() {
+        used = true;
+        try {
+            connection.beginRequest();
+        } catch (Throwable failure) {
+            judge(failure); // It is only a hint, and the borrower's first call will show whether the connection works.
+        }
+    }
+
+    @Override
+    ConnectionHandle loan() {
+        return this;
+    }
+
+    /** Tells whether that engine lent it. */
+    public boolean isFrom(Engine<Session> engine) {
+        return slot.engine() == engine;
+    }
+
+    <T extends OpenObject> T track(T object) {
+        if (Thread.currentThread() == owner) {
+            if (ownersObjects == null) {
+                register();
+            }
+            object.link(ownersObjects);
+            ownersObjects = object;
+        } else {
+            synchronized (session) {
+                register();
+                object.link(guestsObjects);
+                guestsObjects = object;
+            }
+        }
+        return object;
+    }
+
+    /** Lets the pool find this borrow's statements, should it have to cancel them. */
+    private void register() {
+        if (!(session.borrow instanceof Return known && known.isOf(this))) {
+            session.borrow = new Return(this);
+        }
+    }
+
+    void noteSql(@Nullable String sql) {
+        int effects = sql == null ? 0 : session.scanner().scan(sql);
+        if (effects != 0) {
+            mark(effects);
+            if ((effects & Marks.TRANSACTION_MODE) != 0 && session.vendor().setTransactionLasts()) {
+                mayChange(Property.ISOLATION);
+            }
+        }
+    }
+
+    /** Notes that the borrower has one of the driver's own objects, and so may do anything unseen. */
+    void expose() {
+        if ((marks & Marks.EXPOSED) == 0) {
+            mark(Marks.EXPOSED | Marks.PROPERTIES);
+            session.properties().anyMayChange();
+        }
+    }
+
+    void mayChange(Property property) {
+        if (session.properties().mayChange(property)) {
+            mark(Marks.PROPERTIES);
+        }
+    }
+
+    /** Notes what a failure of a call means for the connection. */
+    void judge(Throwable failure) {
+        int meaning = session.judge(failure);
+        if (meaning != 0) {
+            mark(meaning);
+            // Interrupting a virtual thread closes its socket, which says nothing about the server.
+            if ((meaning & (Marks.BROKEN | Marks.WRITE_REFUSED)) != 0
+                    && !Thread.currentThread().isInterrupted()) {
+                slot.engine().suspectAll();
+            }
+        }
+    }
+
+    /** Runs a setter, having remembered the value that it replaces. */
+    private void set(Property property, @Nullable Object value, Action setter) throws SQLException {
+        enter();
+        try {
+            mayChange(property);
+            setter.run();
+            session.properties().changed(property, value);
+        } catch (Throwable failure) {
+            failed(failure);
+            throw failure;
+        } finally {
+            exit();
+        }
+    }
+
+    @Override
+    public void setAutoCommit(boolean autoCommit) throws SQLException {
+        set(Property.AUTO_COMMIT, autoCommit, () -> {
+            // Work under autocommit is over, and switching to it commits.
+            boolean settled = autoCommit || connection.getAutoCommit();
+            connection.setAutoCommit(autoCommit);
+            worked &= !settled;
+        });
+    }
+
+    @Override
+    public void setReadOnly(boolean readOnly) throws SQLException {
+        set(Property.READ_ONLY, readOnly, () -> connection.setReadOnly(readOnly));
+    }
+
+    @Override
+    public void setTransactionIsolation(int level) throws SQLException {
+        set(Property.ISOLATION, level, () -> connection.setTransactionIsolation(level));
+    }
+
+    @Override
+    public void setCatalog(String catalog) throws SQLException {
+        set(Property.CATALOG, catalog, () -> super.setCatalog(catalog));
+    }
+
+    @Override
+    public void setSchema(String schema) throws SQLException {
+        set(Property.SCHEMA, schema, () -> super.setSchema(schema));
+    }
+
+    @Override
+    public void setHoldability(int holdability) throws SQLException {
+        set(Property.HOLDABILITY, holdability, () -> connection.setHoldability(holdability));
+    }
+
+    @Override
+    public void setNetworkTimeout(@Nullable Executor executor, int millis) throws SQLException {
+        // A driver may apply it on the executor, which could be after the connection has gone to someone else.
+        set(Property.NETWORK_TIMEOUT, millis, () -> connection.setNetworkTimeout(Runnable::run, millis));
+    }
+
+    // Drivers keep and return live maps, through which an old borrower could reach the next. So they get copies.
+
+    @Override
+    public void setTypeMap(@Nullable Map<String, Class<?>> map) throws SQLException {
+        set(Property.TYPE_MAP, map, () -> connection.setTypeMap(Property.copy(map)));
+    }
+
+    @Override
+    public @Nullable Map<String, Class<?>> getTypeMap() throws SQLException {
+        return Property.copy(super.getTypeMap());
+    }
+
+    @Override
+    public @Nullable Properties getClientInfo() throws SQLException {
+        return Property.copy(super.getClientInfo());
+    }
+
+    @Override
+    public void setClientInfo(@Nullable Properties values) throws SQLClientInfoException {
+        setClientInfo(() -> connection.setClientInfo(Property.copy(values)));
+    }
+
+    @Override
+    public void setClientInfo(String name, @Nullable String value) throws SQLClientInfoException {
+        setClientInfo(() -> connection.setClientInfo(name, value));
+    }
+
+    private void setClientInfo(Action setter) throws SQLClientInfoException {
+        try {
+            set(Property.CLIENT_INFO, null, () -> {
+                setter.run();
+                worked = true;
+            });
+        } catch (SQLClientInfoException e) {
+            throw e;
+        } catch (SQLException e) {
+            throw new SQLClientInfoException(e.getMessage(), e.getSQLState(), Map.of(), e);
+        }
+    }
+
+    // A sharding key cannot be read back, so a connection that is given one is not lent again.
+
+    @Override
+    public void setShardingKey(ShardingKey key) throws SQLException {
+        super.setShardingKey(key);
+        mark(Marks.UNSAFE);
+    }
+
+    @Override
+    public void setShardingKey(ShardingKey key, ShardingKey superKey) throws SQLException {
+        super.setShardingKey(key, superKey);
+        mark(Marks.UNSAFE);
+    }
+
+    @Override
+    public boolean setShardingKeyIfValid(ShardingKey key, int timeout) throws SQLException {
+        mark(Marks.UNSAFE);
+        return super.setShardingKeyIfValid(key, timeout);
+    }
+
+    @Override
+    public boolean setShardingKeyIfValid(ShardingKey key, ShardingKey superKey, int timeout) throws SQLException {
+        mark(Marks.UNSAFE);
+        return super.setShardingKeyIfValid(key, superKey, timeout);
+    }
+
+    @Override
+    public void commit() throws SQLException {
+        endTransaction(super::commit);
+    }
+
+    @Override
+    public void rollback() throws SQLException {
+        endTransaction(super::rollback);
+    }
+
+    private void endTransaction(Action ending) throws SQLException {
+        enter();
+        try {
+            worked = false; // First, so that a statement that another thread runs meanwhile is not forgotten.
+            ending.run();
+        } catch (Throwable failure) {
+            worked = true;
+            throw failure;
+        } finally {
+            exit();
+        }
+    }
+
+    /** SQLite's driver leaves autocommit to set a savepoint. */
+    private void noteSavepoint() {
+        mark(session.vendor() == Vendor.SQLITE ? Marks.TRANSACTION : 0);
+    }
+
+    @Override
+    public Savepoint setSavepoint() throws SQLException {
+        noteSavepoint();
+        return super.setSavepoint();
+    }
+
+    @Override
+    public Savepoint setSavepoint(String name) throws SQLException {
+        noteSavepoint();
+        return super.setSavepoint(name);
+    }
+
+    /** The pool marks the driver's requests itself, and they do not nest. */
+    @Override
+    public void beginRequest() {}
+
+    @Override
+    public void endRequest() {}
+
+    @Override
+    public boolean isValid(int timeout) throws SQLException {
+        if (!tryEnter()) {
+            return false;
+        }
+        try {
+            boolean valid = connection.isValid(timeout);
+            mark(valid ? 0 : Marks.BROKEN);
+            return valid;
+        } finally {
+            exit();
+        }
+    }
+
+    /** Gives back a connection that the driver has closed, since a caller who hears "closed" may not close it. */
+    @Override
+    public boolean isClosed() throws SQLException {
+        if (isOpen() && connection.isClosed()) {
+            used = true;
+            close();
+        }
+        return !isOpen();
+    }
+
+    @Override
+    public void close() {
+        if (!slot.beginReturn(stamp)) {
+            return;
+        }
+        catchUpWithOwner();
+        if (!hasCallsInFlight() && !used) {
+            slot.finish();
+        } else {
+            new Return(this).finish();
+        }
+    }
+
+    /** The pool's own threads do the work, so the executor is not needed. */
+    @Override
+    public void abort(@Nullable Executor executor) throws SQLException {
+        if (executor == null && isOpen()) {
+            throw new SQLException("abort needs an executor");
+        }
+        if (slot.beginReturn(stamp)) {
+            session.discard();
+            new Return(this).endObjects();
+            slot.finishAborted("it was aborted");
+        }
+    }
+
+    /** Ends the borrow at once, and has the connection replaced and its siblings checked. */
+    public void repair(Throwable cause) {
+        if (slot.beginReturn(stamp)) {
+            session.discard();
+            Return ending = new Return(this);
+            session.borrow = ending;
+            ending.endObjects();
+            slot.finishBroken(cause);
+        }
+    }
+
+    /** Has the connection replaced once it is back, and closes this handle. */
+    public void evict() {
+        session.discard();
+        slot.retire("it was evicted");
+        close();
+    }
+
+    @Override
+    public String toString() {
+        return "Connection of pool " + slot.engine().name() + (isOpen() ? "" : " (closed)");
     }
 }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Everything that says how connections are made and judged.
  *
- * @param settings the {@link JdbcSettings}, and the {@link PoolSettings} beside them
+ * @param settings the {@link JdbcSettings}, and those of the pool beside them
  * @param properties the driver's properties, whose values need not be text
  */
 public record Recipe(
@@ -45,6 +45,12 @@ public record Recipe(
                 && properties.equals(other.properties)
                 && Objects.equals(dataSource, other.dataSource)
                 && Objects.equals(jndiName, other.jndiName);
+    }
+
+    /** Tells whether both lead to the same database. */
+    boolean hasAddressOf(Recipe other) {
+        return !settings.differs(other.settings, List.of(JdbcSettings.URL, JdbcSettings.DATA_SOURCE_CLASS_NAME))
+                && Objects.equals(dataSource, other.dataSource);
     }
 
     @Override

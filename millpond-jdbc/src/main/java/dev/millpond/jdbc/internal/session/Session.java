@@ -1,6 +1,248 @@
 package dev.millpond.jdbc.internal.session;
 
+import dev.millpond.jdbc.ExceptionOverride;
+import dev.millpond.jdbc.JdbcSettings;
+import dev.millpond.jdbc.internal.sql.SqlScanner;
+import dev.millpond.jdbc.internal.vendor.Dialect;
+import dev.millpond.jdbc.internal.vendor.Errors;
+import dev.millpond.jdbc.internal.vendor.Storage;
+import dev.millpond.jdbc.internal.vendor.Vendor;
+import dev.millpond.pool.PoolSettings;
 import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
-/** A physical connection, and the mode that each borrower starts with. */
-public record Session(Connection raw, boolean autoCommit) {}
+/** One physical connection, and all that the pool knows about it. It belongs to its borrower, or else to one pool thread. */
+public final class Session {
+    private static final int MOST_CHAINED_ERRORS = 10;
+
+    /** A borrow that has statements. */
+    public interface Borrow {
+        /** Makes its handles inert, and cancels its statements until none is running. */
+        void stop() throws InterruptedException;
+    }
+
+    /** Whether a borrow of it has been closed by another thread than the borrower. */
+    public boolean changesThreads;
+
+    /** The present borrow, if it has made statements. Read racily when the pool gives up on the borrower. */
+    public @Nullable Borrow borrow;
+
+    private final SessionFactory pool;
+    private final Recipe recipe;
+    private final Connection raw;
+    private final Dialect dialect;
+    private final Database database;
+    private final SqlScanner scanner;
+    private final SessionProperties properties;
+    private final Cleanup cleanup;
+    private final boolean requestBoundaries;
+
+    /** Whether it came when the pool wanted writes, and its server took none. */
+    volatile boolean stopgap;
+
+    /** Whether the application asked for it to be closed. */
+    private volatile boolean discarded;
+
+    final AtomicBoolean destroyed = new AtomicBoolean();
+
+    /** The last error that cast doubt on it, for the log. */
+    private volatile @Nullable Throwable failure;
+
+    Session(SessionFactory pool, Recipe recipe, Connection raw, Dialect dialect, Database database) {
+        this.pool = pool;
+        this.recipe = recipe;
+        this.raw = raw;
+        this.dialect = dialect;
+        this.database = database;
+        this.scanner = pool.scanner(dialect);
+        this.properties = new SessionProperties(dialect, recipe.settings().get(JdbcSettings.AUTO_COMMIT));
+        this.cleanup = new Cleanup(this, dialect, recipe.settings());
+        this.requestBoundaries = implementsRequests(raw);
+    }
+
+    private static boolean implementsRequests(Connection raw) {
+        try {
+            return raw.getClass().getMethod("beginRequest").getDeclaringClass() != Connection.class
+                    || raw.getClass().getMethod("endRequest").getDeclaringClass() != Connection.class;
+        } catch (NoSuchMethodException | LinkageError unknown) {
+            return true;
+        }
+    }
+
+    /** Returns the driver's connection. */
+    public Connection raw() {
+        return raw;
+    }
+
+    /** Returns the database's family. */
+    public Vendor vendor() {
+        return dialect.vendor();
+    }
+
+    /** Returns the scanner for its SQL. */
+    public SqlScanner scanner() {
+        return scanner;
+    }
+
+    /** Returns the record of its properties. */
+    public SessionProperties properties() {
+        return properties;
+    }
+
+    /** Returns what undoes its borrows. */
+    public Cleanup cleanup() {
+        return cleanup;
+    }
+
+    /** Tells whether its driver wants to hear of each borrow. */
+    public boolean hasRequestBoundaries() {
+        return requestBoundaries;
+    }
+
+    /** Tells whether its database is in this process's memory. */
+    public boolean needsNoIo() {
+        return database.embeddedInMemory();
+    }
+
+    /** Notes that the application wants it closed, even if a database goes with it. */
+    public void discard() {
+        discarded = true;
+    }
+
+    /** Tells whether the driver says that it has closed it. */
+    public boolean isClosedByDriver() {
+        try {
+            return raw.isClosed();
+        } catch (Throwable unknown) {
+            return false;
+        }
+    }
+
+    /** Returns a failure that is fit for the log. */
+    public SQLException scrub(Throwable thrown) {
+        return new Scrubber(recipe).scrub(thrown);
+    }
+
+    /** Returns the {@link Marks} that a failure of a borrower's call leaves. */
+    public int judge(Throwable thrown) {
+        int marks = thrown instanceof SQLException
+                ? 0
+                : thrown instanceof Error && !(thrown instanceof AbstractMethodError) ? Marks.UNSAFE : Marks.DOUBTFUL;
+        SQLException link = thrown instanceof SQLException error ? error : null;
+        for (int left = MOST_CHAINED_ERRORS; link != null && left > 0; left--, link = link.getNextException()) {
+            ExceptionOverride.Verdict verdict = overrule(link);
+            if (verdict == ExceptionOverride.Verdict.DO_NOT_EVICT) {
+                break;
+            }
+            marks |= switch (verdict == ExceptionOverride.Verdict.MUST_EVICT
+                    ? Errors.Meaning.BROKEN
+                    : Errors.meaning(vendor(), link)) {
+                case HARMLESS -> 0;
+                case DOUBTFUL -> Marks.DOUBTFUL;
+                case BROKEN -> Marks.BROKEN;
+                case WRITE_REFUSED ->
+                    !stopgap
+                                    && !properties.readOnlyWasSwitched()
+                                    && pool.roles().noteRefusal()
+                            ? Marks.WRITE_REFUSED
+                            : 0;
+            };
+        }
+        if (marks != 0) {
+            failure = thrown;
+        }
+        return marks;
+    }
+
+    private ExceptionOverride.Verdict overrule(SQLException error) {
+        try {
+            return recipe.override() == null
+                    ? ExceptionOverride.Verdict.CONTINUE_EVICT
+                    : recipe.override().adjudicate(error);
+        } catch (RuntimeException faulty) {
+            error.addSuppressed(faulty);
+            return ExceptionOverride.Verdict.CONTINUE_EVICT;
+        }
+    }
+
+    /** Asks the server for a sign of life, leaving no transaction open. */
+    boolean isAlive() throws SQLException {
+        String testQuery = recipe.text(JdbcSettings.CONNECTION_TEST_QUERY);
+        if (testQuery != null) {
+            dialect.execute(testQuery);
+            endOwnTransaction();
+            return true;
+        }
+        long nanos = pool.recipe().settings().nanos(PoolSettings.VALIDATION_TIMEOUT);
+        try {
+            return raw.isValid((int) Math.min(
+                    Duration.ofDays(1).toSeconds(), Duration.ofNanos(nanos - 1).toSeconds() + 1));
+        } catch (SQLFeatureNotSupportedException | UnsupportedOperationException | AbstractMethodError unsupported) {
+            return !raw.isClosed();
+        }
+    }
+
+    /** Asks the server's role, leaving no transaction open; false if it should take writes and does not. */
+    boolean hasProperRole() throws SQLException {
+        boolean writable = dialect.isWritable();
+        endOwnTransaction();
+        stopgap &= !writable;
+        return writable || stopgap || holdsDatabase();
+    }
+
+    private void endOwnTransaction() throws SQLException {
+        if (!raw.getAutoCommit()) {
+            raw.rollback();
+        }
+    }
+
+    /** Commits what {@code connectionInitSql} began and did not end. */
+    void commitInitSql() throws SQLException {
+        String initSql = recipe.text(JdbcSettings.CONNECTION_INIT_SQL);
+        if (initSql != null && raw.getAutoCommit() && dialect.transaction() == Dialect.Transaction.OPEN) {
+            dialect.execute("COMMIT");
+        }
+    }
+
+    void endRequest() throws SQLException {
+        try {
+            raw.endRequest();
+        } catch (SQLFeatureNotSupportedException | UnsupportedOperationException unsupported) {
+            // A wrapper that passes on a call which its driver lacks.
+        }
+    }
+
+    /** Tells whether closing it would lose a database, against the application's wish. */
+    boolean holdsDatabase() {
+        return database.storage() == Storage.PRIVATE_MEMORY && !discarded;
+    }
+
+    boolean isDiscarded() {
+        return discarded;
+    }
+
+    @Nullable
+    Throwable failure() {
+        return failure;
+    }
+
+    SessionFactory pool() {
+        return pool;
+    }
+
+    Recipe recipe() {
+        return recipe;
+    }
+
+    Dialect dialect() {
+        return dialect;
+    }
+
+    Database database() {
+        return database;
+    }
+}

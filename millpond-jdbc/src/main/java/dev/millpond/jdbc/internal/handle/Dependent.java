@@ -1,0 +1,28 @@
+package dev.millpond.jdbc.internal.handle;
+
+/** A handle that was reached through a borrowed connection, and stops working when that is closed. */
+public abstract class Dependent extends Handle {
+    private final ConnectionHandle loan;
+
+    Dependent(ConnectionHandle loan) {
+        this.loan = loan;
+    }
+
+    @Override
+    final ConnectionHandle loan() {
+        return loan;
+    }
+
+    /** Returns the driver's text, which for a statement is often its SQL, and for an array its literal. */
+    @Override
+    public String toString() {
+        if (!tryEnter()) {
+            return getClass().getSimpleName() + " (closed)";
+        }
+        try {
+            return String.valueOf(delegate());
+        } finally {
+            exit();
+        }
+    }
+}

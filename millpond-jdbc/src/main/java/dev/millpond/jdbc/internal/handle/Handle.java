@@ -1,0 +1,88 @@
+package dev.millpond.jdbc.internal.handle;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Wrapper;
+import org.jspecify.annotations.Nullable;
+
+/** What every handle does around a call to the driver; the generated methods are written in these terms. */
+public abstract class Handle {
+    Handle() {}
+
+    /** Returns the borrowed connection that this belongs to. */
+    abstract ConnectionHandle loan();
+
+    /** Returns the driver's object. */
+    abstract @Nullable Object delegate();
+
+    /** Starts a call, unless the handle is closed. Until {@link #exit()}, the connection is lent to nobody else. */
+    boolean tryEnter() {
+        return loan().tryEnter();
+    }
+
+    void exit() {
+        loan().exit();
+    }
+
+    SQLException closed() {
+        return loan().closed();
+    }
+
+    final void enter() throws SQLException {
+        if (!tryEnter()) {
+            throw closed();
+        }
+    }
+
+    /** Ends a call that may have opened a transaction. */
+    final void exitAfterWork() {
+        loan().worked = true;
+        exit();
+    }
+
+    final void failed(Throwable failure) {
+        loan().judge(failure);
+    }
+
+    /** Notes what SQL that is about to be sent will leave behind. */
+    final void inspect(@Nullable String sql) {
+        loan().noteSql(sql);
+    }
+
+    final <T> T requireOpen(@Nullable T delegate) throws SQLException {
+        if (delegate == null) {
+            throw closed();
+        }
+        return delegate;
+    }
+
+    /** Wraps rows that no statement of the borrower's produced, such as those of metadata or a cursor. */
+    @Nullable
+    ResultSet wrapRows(@Nullable ResultSet rows) {
+        return rows == null ? null : loan().track(new ResultSetHandle(loan(), rows, null));
+    }
+
+    /** Returns the driver's object, even for an interface that the handle implements, as HikariCP does. */
+    public final <T> T unwrap(Class<T> type) throws SQLException {
+        enter();
+        try {
+            Object delegate = requireOpen(delegate());
+            T inner = type.isInstance(delegate) ? type.cast(delegate) : ((Wrapper) delegate).unwrap(type);
+            loan().expose();
+            return inner;
+        } finally {
+            exit();
+        }
+    }
+
+    /** Tells whether {@link #unwrap} would give that type. */
+    public final boolean isWrapperFor(Class<?> type) throws SQLException {
+        enter();
+        try {
+            Object delegate = requireOpen(delegate());
+            return type.isInstance(delegate) || (delegate instanceof Wrapper wrapper && wrapper.isWrapperFor(type));
+        } finally {
+            exit();
+        }
+    }
+}

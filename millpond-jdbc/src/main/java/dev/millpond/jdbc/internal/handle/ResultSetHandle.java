@@ -1,0 +1,98 @@
+package dev.millpond.jdbc.internal.handle;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rows of a borrowed connection.
+ *
+ * <p>Reading rows is too frequent to count as a call in flight. Instead the handle knows which thread is reading, and a
+ * connection whose rows are closed under another reader is never lent again.
+ */
+public final class ResultSetHandle extends ForwardingResultSet {
+    private @Nullable StatementHandle statement;
+
+    /** The thread that last moved to a row; null before the first and after the last. Set inside a guarded call. */
+    private @Nullable Thread reader;
+
+    ResultSetHandle(ConnectionHandle loan, ResultSet rows, @Nullable StatementHandle statement) {
+        super(loan, rows);
+        this.statement = statement;
+    }
+
+    @Override
+    public boolean next() throws SQLException {
+        ResultSet current = rows;
+        if (current == null || reader != Thread.currentThread()) {
+            current = startReading();
+        }
+        try {
+            if (current.next()) {
+                return true;
+            }
+            reader = null;
+            return false;
+        } catch (SQLException failure) {
+            reader = null;
+            failed(failure);
+            throw failure;
+        }
+    }
+
+    private ResultSet startReading() throws SQLException {
+        enter();
+        try {
+            reader = Thread.currentThread();
+            return requireOpen(rows);
+        } finally {
+            exit();
+        }
+    }
+
+    @Override
+    public @Nullable Statement getStatement() throws SQLException {
+        enter();
+        try {
+            Statement inner = statement == null ? requireOpen(rows).getStatement() : null;
+            if (inner != null) {
+                statement = new StatementHandle(loan(), inner);
+                statement.driversOwn = true;
+                loan().track(statement);
+            }
+            return statement;
+        } finally {
+            exit();
+        }
+    }
+
+    @Override
+    public void close() throws SQLException {
+        super.close();
+        if (statement != null) {
+            statement.resultClosed();
+        }
+    }
+
+    @Override
+    void end() {
+        super.end();
+        rows = null;
+        reader = null;
+    }
+
+    @Override
+    boolean isReadByOtherThan(Thread thread) {
+        Thread current = reader;
+        return current != null && current != thread && current.isAlive();
+    }
+
+    @Override
+    void closeDelegate() throws SQLException {
+        ResultSet current = rows;
+        if (current != null) {
+            current.close();
+        }
+    }
+}

@@ -1,0 +1,156 @@
+package dev.millpond.jdbc.internal.handle;
+
+import dev.millpond.jdbc.internal.session.Marks;
+import dev.millpond.jdbc.internal.session.Session;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+
+/** The end of a borrow that used its connection. */
+final class Return implements Session.Borrow {
+    /** How long calls in flight get to end by themselves, and then between cancellations. */
+    private static final long CANCEL_EVERY_MILLIS = 100;
+
+    private final ConnectionHandle loan;
+
+    Return(ConnectionHandle loan) {
+        this.loan = loan;
+    }
+
+    boolean isOf(ConnectionHandle handle) {
+        return loan == handle;
+    }
+
+    /** Cleans the connection and gives it back: on this thread if that needs no I/O, and otherwise within a time limit. */
+    void finish() {
+        Session session = loan.session;
+        boolean clean;
+        try {
+            clean = !loan.hasCallsInFlight()
+                    && OpenObject.firstOpen(loan.ownersObjects) == null
+                    && OpenObject.firstOpen(loan.guestsObjects) == null
+                    && session.cleanup().tryWithoutServer(loan.marks, loan.worked);
+        } catch (Throwable failure) {
+            clean = false; // The full cleanup meets it again, if it matters.
+        }
+        if (clean) {
+            session.borrow = null;
+            loan.slot.finish();
+        } else {
+            finishSlowly(loan);
+        }
+    }
+
+    /** Static, so that the common case need not allocate a {@code Return}. */
+    private static void finishSlowly(ConnectionHandle loan) {
+        Return ending = new Return(loan);
+        Session session = loan.session;
+        Thread closer = Thread.currentThread();
+        session.borrow = ending;
+        if (session.isClosedByDriver()) {
+            ending.endObjects();
+            if (closer.isInterrupted()) {
+                loan.slot.finishAborted("its borrower was interrupted");
+            } else {
+                loan.slot.finishBroken(null);
+            }
+        } else if (session.needsNoIo() && (loan.marks & Marks.EXPOSED) == 0 && !loan.hasCallsInFlight()) {
+            ending.cleanHere(closer);
+        } else {
+            loan.slot.finishAfter(ignored -> ending.clean(closer));
+        }
+    }
+
+    private void cleanHere(Thread closer) {
+        try {
+            clean(closer);
+        } catch (Throwable failure) {
+            loan.slot.finishUnclean(failure);
+            return;
+        }
+        loan.slot.finish();
+    }
+
+    private void clean(Thread closer) throws SQLException, InterruptedException {
+        awaitCalls();
+        Session session = loan.session;
+        try {
+            session.cleanup().checkUsable(loan.marks);
+            for (OpenObject object : openObjects()) {
+                if (object.isReadByOtherThan(closer)) {
+                    loan.mark(Marks.UNSAFE);
+                }
+                close(object);
+            }
+            String unfit = session.cleanup().run(loan.marks, loan.worked);
+            session.borrow = null;
+            if (unfit != null) {
+                loan.slot.retire(unfit);
+            }
+        } catch (SQLException | RuntimeException failure) {
+            throw session.scrub(failure);
+        } finally {
+            endObjects();
+        }
+    }
+
+    private void close(OpenObject object) {
+        try {
+            object.closeDelegate();
+        } catch (SQLException | RuntimeException failure) {
+            loan.mark(Marks.UNSAFE); // The rollback must still be tried.
+        }
+    }
+
+    @Override
+    public void stop() throws InterruptedException {
+        loan.catchUpWithOwner();
+        endObjects();
+        awaitCalls();
+    }
+
+    /** Cancels statements until no call is in flight. The pool interrupts it if that takes too long. */
+    private void awaitCalls() throws InterruptedException {
+        if (!loan.hasCallsInFlight()) {
+            return;
+        }
+        for (long millis = 0; loan.hasCallsInFlight(); millis++) {
+            if (millis % CANCEL_EVERY_MILLIS == 1) {
+                // Again and again, because a cancel that overtakes its statement is lost.
+                allObjects().forEach(Return::cancel);
+            }
+            Thread.sleep(1);
+        }
+        loan.catchUpWithOwner();
+    }
+
+    private static void cancel(OpenObject object) {
+        try {
+            object.cancelDelegate();
+        } catch (SQLException | RuntimeException ignored) {
+            // It has finished, or the driver cannot cancel; then the time limit ends the wait.
+        }
+    }
+
+    /** Makes statements and result sets inert, without calling the driver. */
+    void endObjects() {
+        allObjects().forEach(OpenObject::end);
+    }
+
+    private List<OpenObject> openObjects() {
+        return allObjects().stream().filter(object -> !object.ended).toList();
+    }
+
+    private List<OpenObject> allObjects() {
+        List<OpenObject> all = new ArrayList<>();
+        synchronized (loan.session) {
+            for (OpenObject chain : Arrays.asList(loan.ownersObjects, loan.guestsObjects)) {
+                for (OpenObject each = chain; each != null; each = each.older) {
+                    all.add(each);
+                }
+            }
+        }
+        return all;
+    }
+}

@@ -1,0 +1,181 @@
+package dev.millpond.jdbc.internal.session;
+
+import dev.millpond.config.Settings;
+import dev.millpond.jdbc.JdbcSettings;
+import dev.millpond.jdbc.SessionReset;
+import dev.millpond.jdbc.internal.vendor.Dialect;
+import dev.millpond.jdbc.internal.vendor.Property;
+import dev.millpond.jdbc.internal.vendor.Vendor;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Undoes a borrow of one connection. The order matters: switching autocommit on commits, so the rollback comes first. */
+public final class Cleanup {
+    private static final int NEEDS_SERVER = ~(Marks.PROPERTIES | Marks.TRANSACTION);
+
+    private final Session session;
+    private final Connection raw;
+    private final Dialect dialect;
+    private final SessionProperties properties;
+    private final SessionReset mode;
+    private final boolean readOnlyPool;
+
+    Cleanup(Session session, Dialect dialect, Settings settings) {
+        this.session = session;
+        this.raw = session.raw();
+        this.dialect = dialect;
+        this.properties = session.properties();
+        this.mode = settings.get(JdbcSettings.SESSION_RESET);
+        this.readOnlyPool = settings.get(JdbcSettings.READ_ONLY);
+    }
+
+    /** Cleans the connection if that needs no I/O. False means that {@link #run} must. */
+    public boolean tryWithoutServer(int marks, boolean worked) throws SQLException {
+        if ((marks & NEEDS_SERVER) != 0 || mode == SessionReset.ALWAYS || raw.isClosed()) {
+            return false;
+        }
+        if (mayBeInTransaction((marks & Marks.TRANSACTION) != 0, worked && properties.mayBeManual())) {
+            return false;
+        }
+        if ((marks & Marks.PROPERTIES) != 0 && !properties.tryRestoreLocally(readOnlyPool)) {
+            return false;
+        }
+        endRequest();
+        return true;
+    }
+
+    private boolean mayBeInTransaction(boolean bySql, boolean byDriver) throws SQLException {
+        Dialect.Transaction known = dialect.transaction();
+        return known == Dialect.Transaction.UNKNOWN
+                ? bySql || byDriver
+                : known == Dialect.Transaction.OPEN || (byDriver && !dialect.knowsTransactionExactly());
+    }
+
+    private void endRequest() throws SQLException {
+        try {
+            raw.clearWarnings();
+        } catch (SQLFeatureNotSupportedException | UnsupportedOperationException none) {
+            // Then it keeps no warnings.
+        }
+        if (session.hasRequestBoundaries()) {
+            session.endRequest();
+        }
+    }
+
+    /** Aborts a connection on which every call would wait, and throws. */
+    public void checkUsable(int marks) throws SQLException {
+        if ((marks & Marks.EXPOSED) != 0 && dialect.isStuck()) {
+            raw.abort(Runnable::run);
+            throw new SQLException("The connection came back with a COPY still open, so it was aborted");
+        }
+    }
+
+    /**
+     * Cleans the connection, or rolls it back and closes it.
+     *
+     * @return why it was closed, or null if it may be lent again
+     */
+    public @Nullable String run(int marks, boolean worked) throws SQLException {
+        if ((marks & Marks.EXPOSED) != 0) {
+            properties.anyMayChange(); // Again, since the driver may have been called after a setter.
+        }
+        properties.restoreNetworkTimeout();
+        rollBack(marks, worked);
+        if ((marks & Marks.BROKEN) != 0 && !session.holdsDatabase()) {
+            throw new SQLException("The connection raised an error that means it is broken", session.failure());
+        }
+        boolean changed = (marks & Marks.SESSION) != 0 || mode == SessionReset.ALWAYS;
+        if (changed && mode == SessionReset.NEVER) {
+            session.pool().warnOfLastingChange();
+            changed = false;
+        }
+        String unfit = (marks & Marks.UNSAFE) != 0 && !session.holdsDatabase()
+                ? "its borrow did not end cleanly"
+                : restore(changed);
+        if (unfit == null && (marks & (Marks.DOUBTFUL | Marks.BROKEN)) != 0 && !session.isAlive()) {
+            throw new SQLException("The connection failed the check that followed an error", session.failure());
+        }
+        if (unfit == null && (marks & Marks.WRITE_REFUSED) != 0 && !session.hasProperRole()) {
+            unfit = "its server no longer takes writes";
+        }
+        if (unfit != null) {
+            close(changed);
+        } else {
+            endRequest();
+        }
+        return unfit;
+    }
+
+    private void rollBack(int marks, boolean worked) throws SQLException {
+        boolean manual = !raw.getAutoCommit();
+        boolean unseen = (marks & (Marks.EXPOSED | Marks.SESSION)) != 0;
+        boolean bySql = (marks & Marks.TRANSACTION) != 0;
+        if (mayBeInTransaction(bySql || unseen, manual && (worked || unseen || (marks & ~Marks.PROPERTIES) != 0))) {
+            try {
+                dialect.rollback();
+            } catch (SQLException refused) {
+                // An unknown database may have no ROLLBACK statement, or refuse one with nothing open.
+                if (manual || bySql || dialect.vendor() != Vendor.OTHER) {
+                    throw refused;
+                }
+            }
+        }
+        if ((marks & Marks.TRANSACTION_MODE) != 0) {
+            dialect.forgetTransactionMode();
+        }
+    }
+
+    private @Nullable String restore(boolean sessionChanged) throws SQLException {
+        if (sessionChanged && !dialect.resetsSession()) {
+            if (!session.holdsDatabase()) {
+                return "its session was changed";
+            }
+            session.pool().warnOfLastingChange();
+        }
+        boolean resets = sessionChanged && dialect.resetsSession();
+        if (resets || (properties.needsRestoring() && dialect.isLocal(Property.AUTO_COMMIT))) {
+            setAutoCommit(true); // A reset needs it, and where it is free it saves restoring a transaction of its own.
+        }
+        if (resets && session.holdsDatabase()) {
+            properties.doubtOriginals();
+        }
+        boolean restores = properties.needsRestoring();
+        Property lost = restores ? properties.restore(mode != SessionReset.NEVER || session.holdsDatabase()) : null;
+        if (lost != null && mode == SessionReset.NEVER && lost.isSessionState()) {
+            session.pool().warnOfLastingChange();
+        }
+        if (lost != null && !session.holdsDatabase()) {
+            return "its " + lost.name().toLowerCase(Locale.ROOT).replace('_', ' ') + " could not be restored";
+        }
+        if (resets) {
+            dialect.resetSession(session.recipe().text(JdbcSettings.CONNECTION_INIT_SQL));
+            session.commitInitSql();
+        } else if (restores && !raw.getAutoCommit() && mayBeInTransaction(false, true)) {
+            raw.commit(); // The borrower's work is rolled back; all that is open is the restoring.
+        }
+        setAutoCommit(properties.startsWithAutoCommit());
+        properties.settle();
+        return null;
+    }
+
+    private void setAutoCommit(boolean on) throws SQLException {
+        if (raw.getAutoCommit() != on) {
+            raw.setAutoCommit(on);
+        }
+    }
+
+    /** Closes here, and not later on the engine's thread, so that the borrower's locks are gone when its close returns. */
+    private void close(boolean sessionChanged) throws SQLException {
+        try {
+            if (sessionChanged) {
+                dialect.releaseLocks();
+            }
+        } catch (SQLException unsupported) {
+            // Closing releases them too, a moment later.
+        }
+        session.pool().destroy(session);
+    }
+}

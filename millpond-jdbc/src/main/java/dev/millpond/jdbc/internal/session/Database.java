@@ -1,0 +1,37 @@
+package dev.millpond.jdbc.internal.session;
+
+import dev.millpond.config.Secrets;
+import dev.millpond.jdbc.JdbcSettings;
+import dev.millpond.jdbc.internal.vendor.Storage;
+import dev.millpond.jdbc.internal.vendor.Vendor;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.SQLException;
+import java.util.Objects;
+
+/**
+ * What a connection says it is connected to.
+ *
+ * @param url its URL, which may hold a password
+ */
+record Database(Vendor vendor, String url, Storage storage, boolean embeddedInMemory) {
+    static Database of(Connection raw, Recipe recipe) {
+        String configured = Objects.requireNonNullElse(recipe.text(JdbcSettings.URL), "");
+        String product = null;
+        String url = configured;
+        try {
+            DatabaseMetaData metadata = raw.getMetaData();
+            product = metadata.getDatabaseProductName();
+            url = Objects.requireNonNullElse(metadata.getURL(), configured);
+        } catch (SQLException | RuntimeException | AbstractMethodError unsupported) {
+            // An unknown driver still pools.
+        }
+        Vendor vendor = Vendor.of(product) != Vendor.OTHER ? Vendor.of(product) : Vendor.of(url);
+        return new Database(vendor, url, Storage.of(url, configured), Storage.isEmbeddedInMemory(url));
+    }
+
+    @Override
+    public String toString() {
+        return Secrets.mask(url);
+    }
+}

@@ -1,0 +1,81 @@
+package dev.millpond.jdbc.internal.session;
+
+import dev.millpond.config.Settings;
+import dev.millpond.jdbc.JdbcSettings;
+import dev.millpond.jdbc.SessionReset;
+import dev.millpond.jdbc.internal.vendor.Dialect;
+import dev.millpond.jdbc.internal.vendor.IsolationLevels;
+import dev.millpond.jdbc.internal.vendor.Storage;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Optional;
+import java.util.Set;
+
+/** Puts a new connection into the state that each borrower starts with, and leaves no transaction open. */
+final class SetUp {
+    /** Sources that do nothing to a PostgreSQL session that the pool cannot see, and so repeat. */
+    private static final Set<String> PLAIN_SOURCES =
+            Set.of("org.postgresql.Driver", "org.postgresql.ds.PGSimpleDataSource");
+
+    private SetUp() {}
+
+    /** Sets a connection up; the init SQL is left out for one that has had it. */
+    static Session run(SessionFactory pool, Recipe recipe, String sourceClass, Connection raw, boolean isNew)
+            throws SQLException {
+        Settings settings = recipe.settings();
+        Database database = Database.of(raw, recipe);
+        if (settings.get(JdbcSettings.READ_ONLY) && !raw.isReadOnly()) {
+            raw.setReadOnly(true);
+        }
+        Optional<Integer> isolation =
+                settings.find(JdbcSettings.TRANSACTION_ISOLATION).flatMap(IsolationLevels::find);
+        if (isolation.isPresent()) {
+            raw.setTransactionIsolation(isolation.get());
+        }
+        if (settings.isSet(JdbcSettings.CATALOG)) {
+            raw.setCatalog(settings.get(JdbcSettings.CATALOG));
+        }
+        if (settings.isSet(JdbcSettings.SCHEMA)) {
+            raw.setSchema(settings.get(JdbcSettings.SCHEMA));
+        }
+        if (isNew && settings.isSet(JdbcSettings.CONNECTION_INIT_SQL)) {
+            try (Statement statement = raw.createStatement()) {
+                statement.execute(settings.get(JdbcSettings.CONNECTION_INIT_SQL));
+            }
+        }
+        commit(raw);
+        boolean resettable = database.storage() == Storage.PRIVATE_MEMORY
+                || (PLAIN_SOURCES.contains(sourceClass)
+                        && settings.get(JdbcSettings.SESSION_RESET) != SessionReset.NEVER);
+        Dialect dialect = Dialect.of(database.vendor(), raw, resettable);
+        Session session = new Session(pool, recipe, raw, dialect, database);
+        session.commitInitSql();
+        if (!settings.get(JdbcSettings.READ_ONLY)) {
+            session.stopgap = pool.roles().noteCreated(isWritable(dialect));
+        }
+        // A mistake in the test query should show now, and not as connections that die whenever they rest.
+        if (settings.isSet(JdbcSettings.CONNECTION_TEST_QUERY)) {
+            session.isAlive();
+        }
+        commit(raw);
+        if (raw.getAutoCommit() != settings.get(JdbcSettings.AUTO_COMMIT)) {
+            raw.setAutoCommit(settings.get(JdbcSettings.AUTO_COMMIT));
+        }
+        return session;
+    }
+
+    private static void commit(Connection raw) throws SQLException {
+        if (!raw.getAutoCommit()) {
+            raw.commit();
+        }
+    }
+
+    private static boolean isWritable(Dialect dialect) {
+        try {
+            return dialect.wasWritable();
+        } catch (SQLException | RuntimeException unknown) {
+            return false; // Then the pool never asks again.
+        }
+    }
+}
