@@ -72,6 +72,7 @@ final class Outcome {
         noteSize(size);
         set(Measure.P99_WAIT, p99(waits));
         set(Measure.P99_RESPONSE, p99(responses));
+        restartPercentiles(); // Frees the samples.
         set(Measure.PER_SECOND, 1000 * served / simulation.now());
     }
 

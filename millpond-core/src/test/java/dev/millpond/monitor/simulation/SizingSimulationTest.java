@@ -13,8 +13,10 @@ import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import dev.millpond.monitor.SizingPolicy;
 import dev.millpond.monitor.simulation.Outcome.Measure;
+import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
@@ -55,7 +57,9 @@ class SizingSimulationTest {
                 row(Scenario.KNEE_BURSTS, atMost(P99_RESPONSE, 1600), NO_TIMEOUTS),
                 row(Scenario.KNEE_OVERLOAD, atLeast(PER_SECOND, 850)),
                 row(Scenario.KNEE_STALL, NO_TIMEOUTS),
-                row(Scenario.NESTED, NO_TIMEOUTS));
+                row(Scenario.NESTED, NO_TIMEOUTS),
+                row(Scenario.BURSTS, atMost(P99_WAIT, 800)),
+                row(Scenario.NOISY, atMost(P99_WAIT, 800)));
     }
 
     @TestFactory
@@ -88,17 +92,21 @@ class SizingSimulationTest {
     }
 
     private static Stream<DynamicTest> check(Supplier<SizingPolicy> policy, Row... rows) {
-        return Stream.of(rows)
-                .map(row -> dynamicTest(row.scenario.name(), () -> {
-                    for (int seed = 1; seed <= SEEDS; seed++) {
-                        Outcome outcome = row.scenario.run(policy.get(), seed);
-                        for (Limit limit : row.limits) {
-                            assertThat(outcome.get(limit.measure))
-                                    .as("%s in %s with seed %d", limit.measure, row.scenario, seed)
-                                    .isBetween(limit.least, limit.most);
-                        }
-                    }
-                }));
+        return Stream.of(rows).map(row -> dynamicTest(row.scenario.name(), () -> check(policy, row)));
+    }
+
+    private static void check(Supplier<SizingPolicy> policy, Row row) {
+        List<Outcome> outcomes = IntStream.rangeClosed(1, SEEDS)
+                .mapToObj(seed -> row.scenario.run(policy.get(), seed))
+                .toList();
+        for (Limit limit : row.limits) {
+            DoubleSummaryStatistics seen = outcomes.stream()
+                    .mapToDouble(outcome -> outcome.get(limit.measure))
+                    .summaryStatistics();
+            double worst = limit.least > 0 ? seen.getMin() : seen.getMax();
+            System.out.printf("%s %s: mean %.0f, worst %.0f%n", row.scenario, limit.measure, seen.getAverage(), worst);
+            assertThat(worst).as("%s in %s", limit.measure, row.scenario).isBetween(limit.least, limit.most);
+        }
     }
 
     private static Row row(Scenario scenario, Limit... limits) {

@@ -15,12 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class DemandPolicy implements BuiltInPolicy {
     private static final String FITS = "the size fits the load";
 
-    /** A surge aims to clear the queue within this many creation times. */
-    private static final double CLEARING_CREATIONS = 2;
-
-    /** A surge may double the pool, or add this many to a small one. */
-    private static final int SMALL_SURGE = 8;
-
+    private static final int STEP = 8;
     private static final long SLOWEST_HALVING_NANOS = 1_000_000_000;
 
     private final PeakMemory peaks = new PeakMemory();
@@ -31,6 +26,7 @@ public final class DemandPolicy implements BuiltInPolicy {
     private long previousAt;
     private long previousCompletions;
     private long halvedAt;
+    private long mostKept = NO_LIMIT;
 
     /** The size that the latest surge or rescue aims at; 0 once the queue has gone. */
     private int goal;
@@ -38,6 +34,11 @@ public final class DemandPolicy implements BuiltInPolicy {
     @Override
     public SizingDecision decide(LoadSample sample) {
         return decide(sample, NO_LIMIT, null);
+    }
+
+    /** Makes what is beyond {@code count} surplus, whatever the peak was. */
+    void keepAtMost(long count) {
+        mostKept = count;
     }
 
     /** Decides under another policy's limit, which comes with a reason when it has just changed. */
@@ -58,7 +59,7 @@ public final class DemandPolicy implements BuiltInPolicy {
         int target = Math.max(goal, sample.size() - surplus);
         String reason;
         if (target < sample.size()) {
-            reason = limitReason == null ? whyShrink(sample) : whyShrink(sample) + "; " + limitReason;
+            reason = limitReason == null ? whyShrink(sample, limit) : whyShrink(sample, limit) + "; " + limitReason;
         } else if (limitReason != null) {
             reason = limitReason;
         } else if (growth != null) {
@@ -99,12 +100,15 @@ public final class DemandPolicy implements BuiltInPolicy {
         return rescue
                 ? load + ", the first for " + Clocks.describe(sample.oldestWaitNanos()) + " of a timeout of "
                         + Clocks.describe(sample.timeoutNanos())
-                : load + ", and at this pace it takes " + aim + " or more to clear the queue";
+                : load + ", and the queue is not clearing soon enough";
     }
 
+    /** A few more units are cheap, so a step aims to clear the queue at once. A leap, up to double, takes its time. */
     private int surgeSize(LoadSample sample) {
-        double needed = Math.ceil(flow.sizeToClear(CLEARING_CREATIONS * sample.creationNanos()));
-        return (int) Math.min(needed, (double) sample.size() + Math.max(sample.size(), SMALL_SURGE));
+        double creation = (double) sample.creationNanos();
+        double step = Math.min(flow.sizeToClear(creation / 2), (double) sample.size() + STEP);
+        double leap = Math.min(flow.sizeToClear(creation * 2), 2.0 * sample.size());
+        return (int) Math.ceil(Math.max(step, leap));
     }
 
     /** Returns how many to retire now: half of the surplus for each period that has passed. */
@@ -116,13 +120,16 @@ public final class DemandPolicy implements BuiltInPolicy {
         }
         halvedAt += periods * period;
         int peak = peaks.highest(sample.nanoTime(), sample.memoryNanos());
-        long keep = Math.max(sample.minSize(), peak + peak / 8L);
+        long keep = Math.max(Math.max(sample.minSize(), sample.busy()), Math.min(peak + peak / 8L, mostKept));
         long surplus = Math.max(0, sample.size() - keep);
         return (int) (surplus - (surplus >> Math.min(periods, Integer.SIZE)));
     }
 
-    private String whyShrink(LoadSample sample) {
+    private String whyShrink(LoadSample sample, int limit) {
         int peak = peaks.highest(sample.nanoTime(), sample.memoryNanos());
+        if (peak + peak / 8L > mostKept) {
+            return "only " + limit + " of " + sample.size() + " may be in use";
+        }
         return (peak == 0 ? "none" : "at most " + peak) + " of " + sample.size() + " needed in the last "
                 + Clocks.describe(sample.memoryNanos());
     }

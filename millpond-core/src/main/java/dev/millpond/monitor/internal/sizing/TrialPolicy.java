@@ -2,73 +2,83 @@ package dev.millpond.monitor.internal.sizing;
 
 import dev.millpond.monitor.LoadSample;
 import dev.millpond.monitor.SizingDecision;
+import dev.millpond.monitor.internal.Clocks;
 import dev.millpond.monitor.internal.sizing.Epoch.Reading;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Demand, with a limit on leases that is found by trial: it moves the limit, measures one epoch, and keeps the larger
- * of the two sizes only if that gets more done. A move that wins is repeated; one that loses is undone.
+ * of the two sizes only if that gets more done. A move that wins is repeated. One that loses is undone: after a
+ * cut comes a raise, and after a raise a rest. When nothing completes under the limit, the holders may be waiting for second
+ * resources, so the limit gives way.
  */
 public final class TrialPolicy implements BuiltInPolicy {
     private static final double STEP = 1.5;
-    private static final int LEAST_LIMIT = 2;
-    private static final int FEWEST_COMPLETIONS = 32;
-    private static final int RESTING_EPOCHS = 8;
+    private static final int LONGEST_REST_EPOCHS = 15;
     private static final long SETTLING_NANOS = 1_000_000_000;
     private static final long RETRY_CUT_NANOS = 30_000_000_000L;
-    private static final long STUCK_NANOS = 50_000_000;
+
+    // With this few in use, and a queue or none, a cut has too little to gain.
+    private static final double FEW_QUEUED = 2.5;
+    private static final double FEW = 8;
+
+    // A standstill is at least this long, and this many of the usual gaps between completions.
+    private static final long STANDSTILL_NANOS = 50_000_000;
+    private static final int STANDSTILL_GAPS = 8;
+
+    /** An epoch with a standstill this long in it would mislead. */
+    private static final long STALL_NANOS = 250_000_000;
 
     private record Trial(boolean cut, int limitBefore, Reading before, long startedAt) {}
 
     private final DemandPolicy demand = new DemandPolicy();
+    private final Progress progress = new Progress();
     private final Epoch epoch = new Epoch();
-    private boolean started;
     private int limit = NO_LIMIT;
+    private double gapNanos;
+
+    // A trial is settling until its limit has taken effect. Between trials the policy rests, and then watches.
     private @Nullable Trial trial;
     private boolean settling;
+    private int restingEpochs;
+    private int lastRestEpochs;
+    private double holdAtRest;
+    private int waitingAtRest;
     private boolean preferCut = true;
-    private double baseHold;
+
+    /** The mean lease when a cut last lost, drawn towards shorter ones since. Twice as long suggests contention. */
+    private double healthyHold;
+
     private int slowEpochs;
-    private int resting;
-    private double restingHold;
     private long cutLostAt;
-    private long completions;
-    private long progressAt;
-    private double gapNanos;
 
     @Override
     public SizingDecision decide(LoadSample sample) {
-        if (!started) {
-            started = true;
+        long standstill = progress.standstillNanos(sample);
+        boolean stuck = standstill >= Math.max(STANDSTILL_NANOS, STANDSTILL_GAPS * gapNanos)
+                && limit < sample.maxSize()
+                && sample.busy() >= limit;
+        if (standstill >= STALL_NANOS) {
             epoch.restart(sample);
-            cutLostAt = sample.nanoTime() - RETRY_CUT_NANOS;
-            progressAt = sample.nanoTime();
         }
-        String reason = isStuck(sample) ? release(sample) : observe(sample);
+        String reason = stuck ? giveWay(sample, standstill) : observe(sample);
+        // Room for the next trial is kept, and the rest is given back to the server.
+        demand.keepAtMost(2L * (trial == null ? limit : Math.max(limit, trial.limitBefore)));
         return demand.decide(sample, limit, reason);
     }
 
-    private boolean isCapped(LoadSample sample) {
-        return limit < sample.maxSize() && sample.size() >= limit;
-    }
-
-    private boolean isStuck(LoadSample sample) {
-        if (sample.completions() != completions || sample.waiting() == 0 || !isCapped(sample)) {
-            completions = sample.completions();
-            progressAt = sample.nanoTime();
-        }
-        return sample.nanoTime() - progressAt >= Math.max(STUCK_NANOS, 8 * gapNanos);
-    }
-
-    private String release(LoadSample sample) {
-        limit = trial != null && trial.cut ? trial.limitBefore : Math.max(limit, 2 * sample.busy());
+    private String giveWay(LoadSample sample, long standstill) {
+        long wider = trial != null && trial.cut ? trial.limitBefore : 2L * sample.busy();
+        limit = (int) Math.min(sample.maxSize(), wider);
         trial = null;
-        settling = false;
-        progressAt = sample.nanoTime();
+        restingEpochs = 0;
+        preferCut = true;
         epoch.restart(sample);
-        return "nothing completes while " + sample.waiting() + " wait";
+        return "nothing has completed for " + Clocks.describe(standstill) + " with " + sample.waiting()
+                + " waiting, so the limit gives way to " + limit;
     }
 
+    /** Moves the trials on, and says why if the limit changed. */
     private @Nullable String observe(LoadSample sample) {
         if (trial != null && settling) {
             boolean inEffect = trial.cut ? sample.busy() <= limit : sample.busy() >= limit || sample.waiting() == 0;
@@ -80,64 +90,81 @@ public final class TrialPolicy implements BuiltInPolicy {
         if (reading == null) {
             return null;
         }
-        if (reading.completions() >= FEWEST_COMPLETIONS) {
-            gapNanos = reading.holdNanos() / Math.max(1, reading.busy());
-            baseHold = Math.min(baseHold, reading.holdNanos());
+        if (reading.isSound()) {
+            gapNanos = 1e9 / reading.perSecond();
+            healthyHold -= Math.max(0, healthyHold - reading.holdNanos()) / 4;
         }
-        slowEpochs = reading.holdNanos() > 2 * baseHold ? slowEpochs + 1 : 0;
-        return trial != null ? judge(trial, reading, sample) : consider(reading, sample, false, STEP);
+        slowEpochs = reading.holdNanos() > 2 * healthyHold ? Math.min(2, slowEpochs + 1) : 0;
+        if (trial != null) {
+            return judge(trial, reading, sample);
+        }
+        if (!reading.queued()) {
+            preferCut = slowEpochs == 2;
+        }
+        return rests(reading, sample) ? null : tryNext(reading, sample, null);
+    }
+
+    /** A rest ends early when the load changes: the queue doubles, or leases become twice or half as long. */
+    private boolean rests(Reading reading, LoadSample sample) {
+        if (restingEpochs == 0) {
+            return false;
+        }
+        boolean backlog = sample.waiting() > 2L * waitingAtRest + limit;
+        if (!backlog && reading.holdNanos() < 2 * holdAtRest && reading.holdNanos() > holdAtRest / 2) {
+            restingEpochs--;
+            return true;
+        }
+        restingEpochs = 0;
+        preferCut = !backlog && reading.holdNanos() < holdAtRest;
+        return false;
     }
 
     private @Nullable String judge(Trial ended, Reading after, LoadSample sample) {
         trial = null;
-        Reading large = ended.cut ? ended.before : after;
-        Reading small = ended.cut ? after : ended.before;
-        double slowdown = large.holdNanos() / small.holdNanos();
-        boolean largeWins = after.completions() < FEWEST_COMPLETIONS
-                || slowdown < Math.pow(Math.max(1.25, large.busy() / small.busy()), 0.85);
-        if (largeWins != ended.cut) {
+        boolean largerWins = !after.isSound() || (ended.cut ? ended.before.beats(after) : after.beats(ended.before));
+        if (largerWins != ended.cut) {
             preferCut = ended.cut;
-            return consider(after, sample, ended.cut, slowdown < 1.1 ? 2 : STEP);
+            lastRestEpochs = 0;
+            return tryNext(after, sample, ended);
         }
         if (ended.cut) {
             cutLostAt = sample.nanoTime();
-            baseHold = baseHold == 0 ? ended.before.holdNanos() : baseHold;
+            healthyHold = ended.before.holdNanos();
+            slowEpochs = 0;
+        } else {
+            // The first losses may be noise, so rests start short.
+            lastRestEpochs = Math.min(LONGEST_REST_EPOCHS, 2 * lastRestEpochs + 1);
+            restingEpochs = lastRestEpochs;
+            holdAtRest = ended.before.holdNanos();
+            waitingAtRest = sample.waiting();
         }
-        limit = ended.limitBefore;
         preferCut = !ended.cut;
-        resting = RESTING_EPOCHS;
-        restingHold = ended.before.holdNanos();
-        return Math.round(after.busy()) + " in use served " + after.perSecond() + "/s, and "
-                + Math.round(ended.before.busy()) + " served " + ended.before.perSecond() + "/s";
+        limit = ended.limitBefore;
+        return "undoing a trial: " + after + ", and " + ended.before;
     }
 
-    private @Nullable String consider(Reading reading, LoadSample sample, boolean cutWon, double raise) {
-        if (resting > 0) {
-            resting--;
-            if (reading.holdNanos() < 2 * restingHold && reading.holdNanos() > restingHold / 2) {
-                return null;
-            }
-            resting = 0;
-            preferCut = reading.holdNanos() < restingHold;
-        }
-        boolean mayRaise = reading.queued() && isCapped(sample);
-        boolean mayCut = reading.busy() > 3
-                && reading.completions() >= FEWEST_COMPLETIONS
-                && sample.creating() == 0
-                && (slowEpochs >= 2
-                        || cutWon
-                        || mayRaise
-                        || (reading.queued() && sample.nanoTime() - cutLostAt >= RETRY_CUT_NANOS));
+    private @Nullable String tryNext(Reading reading, LoadSample sample, @Nullable Trial won) {
+        boolean mayRaise = reading.queued() && limit < sample.maxSize() && sample.size() >= limit;
+        boolean cutDue = slowEpochs == 2
+                || mayRaise
+                || (won != null && won.cut)
+                || (reading.queued() && sample.nanoTime() - cutLostAt >= RETRY_CUT_NANOS);
+        boolean mayCut = cutDue
+                && reading.isSound()
+                && reading.busy() > (reading.queued() ? FEW_QUEUED : FEW)
+                && sample.creating() == 0;
         if (!mayCut && !mayRaise) {
             return null;
         }
         boolean cut = mayCut && (preferCut || !mayRaise);
         trial = new Trial(cut, limit, reading, sample.nanoTime());
         settling = true;
-        limit = cut
-                ? Math.max(LEAST_LIMIT, (int) Math.round(reading.busy() / STEP))
-                : (int) Math.min(sample.maxSize(), Math.ceil(raise * limit));
-        return "trying a limit of " + limit + ", as " + Math.round(reading.busy()) + " in use serve "
-                + reading.perSecond() + "/s";
+        if (cut) {
+            limit = (int) Math.round(reading.busy() / STEP);
+        } else {
+            boolean lastRaiseWasFree = won != null && !won.cut && reading.holdNanos() < 1.1 * won.before.holdNanos();
+            limit = (int) Math.min(sample.maxSize(), Math.ceil((lastRaiseWasFree ? 2 : STEP) * limit));
+        }
+        return "trying a limit of " + limit + ", as " + reading;
     }
 }

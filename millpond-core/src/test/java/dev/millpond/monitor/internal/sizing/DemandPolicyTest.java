@@ -16,13 +16,13 @@ class DemandPolicyTest {
 
     @Test
     void aSurgeAsksForWhatClearsTheQueueAndSaysWhy() {
-        feed.saturate(10, 30).completionsPerTick = 5;
+        feed.saturate(10, 11).completionsPerTick = 5;
         assertThat(feed.tick().target()).as("one tick is no trend").isEqualTo(10);
 
-        // Leases take 20 ms: ten keep up with arrivals, and three more clear 30 waiters in two creation times.
+        // Leases take 20 ms: ten keep up with arrivals, and 4.4 more clear the queue in half a creation time.
         SizingDecision decision = feed.tick();
-        assertThat(decision.target()).isBetween(13, 14);
-        assertThat(decision.reason()).contains("30 waiting behind 10 busy");
+        assertThat(decision.target()).isEqualTo(15);
+        assertThat(decision.reason()).contains("11 waiting behind 10 busy");
     }
 
     @ParameterizedTest
