@@ -1,11 +1,14 @@
 package dev.millpond.thread.internal;
 
 import dev.millpond.monitor.internal.Clocks;
+import dev.millpond.thread.Overflow;
 import dev.millpond.thread.ThreadPoolSettings;
 import dev.millpond.thread.internal.TaskQueue.Offer;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.locks.Condition;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * Lets tasks into the queue, and deals with those that overflow. A pool is full only when it holds
@@ -14,11 +17,12 @@ import java.util.concurrent.locks.ReentrantLock;
 final class Admission {
     private final Parts pool;
     private final TaskQueue queue;
-    private final ReentrantLock lock = new ReentrantLock();
-    private final Condition room = lock.newCondition();
 
-    /** Submitters that wait for room. Written under lock. */
-    private volatile int waiters;
+    /** Submitters that wait for room. Only the first tries to get in, and wakes the next as it leaves. */
+    private final Queue<Thread> waiters = new ConcurrentLinkedQueue<>();
+
+    /** How many there are, which is quicker to ask. */
+    private final AtomicInteger waiterCount = new AtomicInteger();
 
     Admission(Parts pool) {
         this.pool = pool;
@@ -29,7 +33,7 @@ final class Admission {
     void admit(Object task, Limits limits) {
         int weight = pool.timing.weight(queue.roughTail());
         Object item = weight == 0 ? task : new Timing.Sample(task, pool.clock.nanoTime(), weight);
-        if (waiters == 0 && queue.offer(item, limits.capacity()) == Offer.ACCEPTED) {
+        if (waiterCount.get() == 0 && queue.offer(item, limits.capacity()) == Offer.ACCEPTED) {
             pool.crew.taskWaits();
         } else {
             overflow(item, limits);
@@ -37,26 +41,17 @@ final class Admission {
     }
 
     private void overflow(Object item, Limits limits) {
-        Offer offer = waiters == 0 ? squeezeIn(item) : Offer.FULL;
-        String why = "is full";
-        if (offer == Offer.FULL) {
-            switch (limits.settings().get(ThreadPoolSettings.OVERFLOW)) {
-                case REFUSE -> offer = waiters == 0 ? offer : squeezeIn(item);
-                case WAIT -> {
-                    long timeout = limits.settings().nanos(ThreadPoolSettings.OVERFLOW_TIMEOUT);
-                    offer = awaitRoom(item, timeout);
-                    why = offer == Offer.FULL ? "was still full after " + Clocks.describe(timeout) : why;
-                }
-                case CALLER_RUNS -> {
-                    CallerRunner.runHere(pool, Timing.unwrap(item));
-                    return;
-                }
-            }
+        Overflow overflow = limits.settings().get(ThreadPoolSettings.OVERFLOW);
+        Offer offer = overflow == Overflow.WAIT
+                ? awaitRoom(item, limits.settings().nanos(ThreadPoolSettings.OVERFLOW_TIMEOUT))
+                : squeezeIn(item);
+        if (offer == Offer.ACCEPTED) {
+            pool.sizer.relieveQueue();
+        } else if (offer == Offer.FULL && overflow == Overflow.CALLER_RUNS) {
+            CallerRunner.runHere(pool, Timing.unwrap(item));
+        } else {
+            throw refusal(offer == Offer.CLOSED ? "is shut down" : "is full");
         }
-        if (offer != Offer.ACCEPTED) {
-            throw refusal(offer == Offer.CLOSED ? "is shut down" : why);
-        }
-        pool.sizer.relieveQueue();
     }
 
     /** Offers an item beyond the queue's capacity, for as many tasks as there are workers to be had. */
@@ -67,44 +62,37 @@ final class Admission {
         return queue.offerBelow(item, gone + limits.capacity() + limits.max());
     }
 
-    @SuppressWarnings("NonAtomicVolatileUpdate") // Written under lock.
     private Offer awaitRoom(Object item, long timeout) {
         long start = pool.clock.nanoTime();
-        lock.lock();
+        Thread me = Thread.currentThread();
+        waiters.add(me);
+        waiterCount.incrementAndGet();
         try {
-            // A newcomer goes behind those who wait already.
-            boolean myTurn = waiters++ == 0;
-            pool.supervisor.noteWait();
             while (true) {
-                long left = timeout - (pool.clock.nanoTime() - start);
-                Offer offer = myTurn || left <= 0 || pool.lifecycle.isClosing() ? squeezeIn(item) : Offer.FULL;
-                if (offer != Offer.FULL || left <= 0) {
+                Offer offer = waiters.peek() == me ? squeezeIn(item) : Offer.FULL;
+                if (offer != Offer.FULL) {
                     return offer;
                 }
-                room.awaitNanos(Clocks.sleepFor(pool.clock, left));
-                myTurn = true;
+                long left = timeout - (pool.clock.nanoTime() - start);
+                if (left <= 0) {
+                    throw refusal("was still full after " + Clocks.describe(timeout));
+                }
+                if (me.isInterrupted()) {
+                    throw refusal("is full, and the wait for room was interrupted");
+                }
+                LockSupport.parkNanos(this, Clocks.sleepFor(pool.clock, left));
             }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            RejectedExecutionException refusal = refusal("is full, and the wait for room was interrupted");
-            refusal.initCause(e);
-            throw refusal;
         } finally {
-            waiters--;
-            room.signal();
-            lock.unlock();
+            waiters.remove(me);
+            waiterCount.decrementAndGet();
+            roomMade();
         }
     }
 
-    /** Lets the longest waiting submitter try again; it passes the turn on when it leaves. */
+    /** Lets the longest waiting submitter try again. */
     void roomMade() {
-        if (waiters > 0) {
-            lock.lock();
-            try {
-                room.signal();
-            } finally {
-                lock.unlock();
-            }
+        if (waiterCount.get() > 0) {
+            LockSupport.unpark(waiters.peek());
         }
     }
 

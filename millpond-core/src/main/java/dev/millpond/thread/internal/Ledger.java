@@ -8,6 +8,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Counts and reports what is out of the ordinary. Tasks that simply complete are counted by their workers. */
 final class Ledger {
+    private static final ClassValue<String> NAMES = new ClassValue<>() {
+        @Override
+        protected String computeValue(Class<?> type) {
+            int lambda = type.getName().indexOf("$$Lambda");
+            return lambda < 0 ? type.getName() : "a lambda in " + type.getName().substring(0, lambda);
+        }
+    };
+
     final LongAdder failed = new LongAdder();
     final LongAdder cancelled = new LongAdder();
     final LongAdder timedOut = new LongAdder();
@@ -31,9 +39,7 @@ final class Ledger {
 
     /** Names a task by its class: its {@code toString} is user code, and may hold secrets. */
     static String nameOf(Object code) {
-        String name = code.getClass().getName();
-        int lambda = name.indexOf("$$Lambda");
-        return lambda < 0 ? name : "a lambda in " + name.substring(0, lambda);
+        return NAMES.get(code.getClass());
     }
 
     void taskFailed(String task, Throwable failure) {

@@ -64,32 +64,27 @@ final class Lifecycle {
     }
 
     List<Runnable> shutdownNow() {
-        // Counts as a thread, so that the pool does not terminate before the futures are settled.
-        threadsComing(1);
-        try {
-            closeQueue();
-            pool.crew.stop();
-            for (Worker worker : pool.crew.census().workers()) {
-                worker.thread().interrupt();
-            }
-            return drain();
-        } finally {
-            threadsNotComing(1);
-        }
-    }
-
-    private List<Runnable> drain() {
-        List<Runnable> unstarted = new ArrayList<>();
+        closeQueue();
+        pool.crew.stop();
+        List<Object> tasks = new ArrayList<>();
         for (Object item; (item = pool.queue.poll()) != null; ) {
-            if (item == TaskQueue.CONTENDED) {
-                continue;
+            if (item != TaskQueue.CONTENDED) {
+                tasks.add(Timing.unwrap(item));
             }
-            pool.ledger.removed.increment();
-            if (Timing.unwrap(item) instanceof Job<?> job) {
+        }
+        pool.ledger.removed.add(tasks.size());
+        for (Worker worker : pool.crew.census().workers()) {
+            worker.thread().interrupt();
+        }
+        advance();
+        // Last, because a future's callbacks may do anything, even wait for the pool to terminate.
+        List<Runnable> unstarted = new ArrayList<>();
+        for (Object task : tasks) {
+            if (task instanceof Job<?> job) {
                 handBack(job, unstarted);
             } else {
                 pool.ledger.cancelled.increment();
-                unstarted.add((Runnable) Timing.unwrap(item));
+                unstarted.add((Runnable) task);
             }
         }
         return unstarted;

@@ -14,8 +14,11 @@ final class Muster {
     private volatile long since;
 
     void hold() {
-        since = System.nanoTime();
-        holding = true;
+        // A hold is never extended, so that a start that hangs cannot keep the others from their tasks.
+        if (!holding) {
+            since = System.nanoTime();
+            holding = true;
+        }
     }
 
     void release() {

@@ -20,7 +20,7 @@ final class Reports {
                 census.limit(),
                 census.threads(),
                 census.busy(),
-                pool.stuckTasks.count(),
+                stuck(pool, census),
                 queued(pool, census),
                 limits.capacity(),
                 census.completed() + ledger.completedOnCaller.sum(),
@@ -42,12 +42,17 @@ final class Reports {
         return Math.max(Math.min(size, limits.capacity()), size - Math.max(0, limits.max() - census.busy()));
     }
 
+    /** The count is the last tick's, and some may have finished since. */
+    private static int stuck(Parts pool, Census census) {
+        return Math.min(pool.stuckTasks.count(), census.busy());
+    }
+
     static Health health(Parts pool, Census census) {
         boolean failing = pool.starter.isFailing();
         if (pool.lifecycle.isShutdown() || (failing && census.workers().isEmpty())) {
             return Health.DOWN;
         }
-        if (failing || pool.stuckTasks.count() > 0) {
+        if (failing || stuck(pool, census) > 0) {
             return Health.DEGRADED;
         }
         boolean full = census.busy() >= pool.limits.max() || (census.busy() >= census.limit() && !pool.queue.isEmpty());

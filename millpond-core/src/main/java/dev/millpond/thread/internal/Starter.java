@@ -1,5 +1,6 @@
 package dev.millpond.thread.internal;
 
+import dev.millpond.monitor.internal.PoolThreads;
 import dev.millpond.monitor.internal.Watched;
 import java.lang.System.Logger.Level;
 import java.util.Objects;
@@ -92,7 +93,7 @@ final class Starter {
         Runnable life = () -> live(unstarted);
         Thread thread;
         if (factory == null) {
-            thread = new Thread(null, life, pool.name + "-" + threadCount.incrementAndGet(), 0, false);
+            thread = PoolThreads.detachedDaemon(pool.name + "-" + threadCount.incrementAndGet(), life);
             thread.setDaemon(false);
             thread.setPriority(Thread.NORM_PRIORITY);
         } else {

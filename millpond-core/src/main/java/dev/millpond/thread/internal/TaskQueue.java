@@ -83,7 +83,9 @@ final class TaskQueue {
     }
 
     /** Adds an item if its position would be below {@code bound}. */
+    @SuppressWarnings("ThreadPriorityCheck") // Yielding only makes it faster.
     Offer offerBelow(Object item, long bound) {
+        int losses = 0;
         for (Segment segment = last; ; segment = nextToFill(segment)) {
             Object[] cells = segment.cells;
             for (int i = indexIn(segment, TAIL); i < cells.length; i++) {
@@ -97,6 +99,11 @@ final class TaskQueue {
                     if (cell == null) {
                         HINT.setOpaque(hints, TAIL, item == CLOSED ? position : position + 1);
                         return Offer.ACCEPTED;
+                    }
+                    if (++losses > 1 && cell != CLOSED) {
+                        // Two submitters in step pass the cache line to and fro, and are slower than one alone.
+                        Thread.yield();
+                        i = Math.max(i, indexIn(segment, TAIL) - 1);
                     }
                 }
                 if (cell == CLOSED) {

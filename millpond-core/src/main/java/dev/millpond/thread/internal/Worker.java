@@ -17,6 +17,9 @@ final class Worker extends Runner {
     /** How long to stand back after losing a task to another worker, which then runs several undisturbed. */
     private static final long BACK_OFF_NANOS = 2_000;
 
+    /** Losses within this many turns of each other count as one run of collisions. */
+    private static final int COLLISION_TURNS = 256;
+
     private static final VarHandle COUNT = MethodHandles.arrayElementVarHandle(long[].class);
 
     // Indexes into counts, with 128 bytes of padding on each side.
@@ -24,7 +27,7 @@ final class Worker extends Runner {
     private static final int ENDED = 17;
     private static final int COMPLETED = 18;
 
-    /** Changed by the crew under its lock. Only {@code IDLE} has successors other than {@code GONE} and itself. */
+    /** Changed by the crew under its lock: awake and idle by turns, then gone for good. */
     enum Status {
         AWAKE,
         IDLE,
@@ -54,6 +57,8 @@ final class Worker extends Runner {
     private final Crew crew;
     private final boolean maySpin;
     private boolean tasksComeQuickly = true;
+    private long lastCollision;
+    private int collisions;
 
     /** Makes the worker of the calling thread. */
     Worker(Parts pool) {
@@ -104,11 +109,24 @@ final class Worker extends Runner {
     private @Nullable Object take() {
         Object item;
         while ((item = queue.poll()) == TaskQueue.CONTENDED) {
-            for (long start = System.nanoTime(); maySpin && System.nanoTime() - start < BACK_OFF_NANOS; ) {
-                Thread.onSpinWait();
-            }
+            backOff();
         }
         return item;
+    }
+
+    /** Workers that keep colliding have tasks so short that one does as well alone, so the core is offered to others. */
+    @SuppressWarnings("ThreadPriorityCheck") // Yielding only makes it faster.
+    private void backOff() {
+        long turn = turns();
+        collisions = turn - lastCollision < COLLISION_TURNS ? Math.min(collisions + 1, 2) : 0;
+        lastCollision = turn;
+        if (collisions == 2) {
+            Thread.yield();
+            return;
+        }
+        for (long start = System.nanoTime(); maySpin && System.nanoTime() - start < BACK_OFF_NANOS; ) {
+            Thread.onSpinWait();
+        }
     }
 
     private @Nullable Object spin() {
