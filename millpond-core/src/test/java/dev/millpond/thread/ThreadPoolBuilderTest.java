@@ -1,0 +1,94 @@
+package dev.millpond.thread;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import dev.millpond.config.Durations;
+import dev.millpond.config.Setting;
+import dev.millpond.monitor.Sizing;
+import java.io.IOException;
+import java.lang.invoke.MethodType;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class ThreadPoolBuilderTest extends ThreadPoolFixture {
+    private static final Map<Class<?>, Object> EXAMPLES = Map.of(
+            Integer.class,
+            3,
+            Duration.class,
+            Duration.ofSeconds(7),
+            Overflow.class,
+            Overflow.WAIT,
+            Sizing.class,
+            Sizing.FIXED);
+
+    @Test
+    void everyDeclaredSettingIsListedAndHasABuilderMethod() throws Exception {
+        assertThat(Arrays.stream(ThreadPoolSettings.class.getFields())
+                        .filter(field -> field.getType() == Setting.class))
+                .hasSameSizeAs(ThreadPoolSettings.ALL);
+        for (Setting<?> setting : ThreadPoolSettings.ALL) {
+            ThreadPoolBuilder builder = builder().maxThreads(4);
+            Class<?> parameter = MethodType.methodType(setting.type()).unwrap().returnType();
+            ThreadPoolBuilder.class.getMethod(setting.name(), parameter).invoke(builder, EXAMPLES.get(setting.type()));
+
+            assertThat((Object) start(builder).settings().get(setting))
+                    .as(setting.name())
+                    .isEqualTo(EXAMPLES.get(setting.type()));
+        }
+    }
+
+    @Test
+    void theManualsTableIsTheDeclarations() throws IOException {
+        List<String> rows = ThreadPoolSettings.ALL.stream()
+                .map(setting -> String.format(
+                        "| `%s` | %s | %s | %s |",
+                        setting.name(),
+                        spell(setting.defaultValue().orElseThrow()),
+                        setting.range(),
+                        setting.meaning()))
+                .toList();
+
+        assertThat(Files.readAllLines(Path.of("../docs/thread-pools.md"))).containsSequence(rows);
+    }
+
+    private static String spell(Object value) {
+        return value instanceof Duration time
+                ? Durations.format(time)
+                : value.toString().toLowerCase(Locale.ROOT);
+    }
+
+    @Test
+    void rangesAreCheckedAtOnceAndRulesBetweenSettingsAtBuild() {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> builder().maxThreads(0))
+                .withMessageStartingWith("maxThreads must be 1 or more");
+        ThreadPoolBuilder builder = builder().maxThreads(2).minThreads(3);
+        assertThatIllegalArgumentException().isThrownBy(builder::build).withMessageContaining("minThreads (3)");
+
+        assertThat(start(builder.maxThreads(3)).stats().threads()).isEqualTo(3);
+    }
+
+    @Test
+    void theLargestValuesDoNotOverflow() throws Exception {
+        Duration forever = ChronoUnit.FOREVER.getDuration();
+        ThreadPool pool = start(builder()
+                .maxThreads(Integer.MAX_VALUE)
+                .queueCapacity(Integer.MAX_VALUE)
+                .keepAlive(forever)
+                .queueTimeout(forever)
+                .runTimeout(forever)
+                .stuckThreshold(forever));
+        occupy(pool, 5);
+
+        assertThat(get(pool.submit(() -> "ran"))).isEqualTo("ran");
+        assertThat(pool.stats()).extracting("timedOut", "stuck").containsExactly(0L, 0);
+    }
+}
