@@ -18,7 +18,6 @@ import org.openjdk.jmh.annotations.TearDown;
 @BenchmarkMode(Mode.SingleShotTime)
 @SuppressWarnings("NullAway.Init") // JMH calls the set-up methods.
 public class WaitBenchmark {
-    private static final Runnable HOLD = () -> LockSupport.parkNanos(1_000_000);
 
     @Param("Millpond")
     public String subject;
@@ -51,11 +50,15 @@ public class WaitBenchmark {
 
     @Benchmark
     public void platform(Readings readings) throws Exception {
-        readings.record(Crowd.run(Executors.newCachedThreadPool(), 64, borrow, HOLD));
+        readings.record(Crowd.run(Executors.newCachedThreadPool(), 64, borrow, WaitBenchmark::hold));
     }
 
     @Benchmark
     public void virtual(Readings readings) throws Exception {
-        readings.record(Crowd.run(Crowd.virtualThreads(), 10_000, borrow, HOLD));
+        readings.record(Crowd.run(Crowd.virtualThreads(), 10_000, borrow, WaitBenchmark::hold));
+    }
+
+    private static void hold() {
+        LockSupport.parkNanos(1_000_000);
     }
 }
