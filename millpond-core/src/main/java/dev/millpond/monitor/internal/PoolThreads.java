@@ -52,7 +52,7 @@ public final class PoolThreads implements Executor {
     }
 
     /** Returns an unstarted daemon that keeps nothing of the calling thread alive. */
-    @SuppressWarnings("removal") // Before JDK 24 a thread keeps the class loaders of its creator's stack.
+    @SuppressWarnings({"removal", "ThreadPriorityCheck"}) // Before JDK 24 it keeps its creator's class loaders too.
     public static Thread detachedDaemon(String name, Runnable job) {
         PrivilegedAction<Thread> create = () -> {
             ThreadGroup group = Thread.currentThread().getThreadGroup();
@@ -63,6 +63,7 @@ public final class PoolThreads implements Executor {
         };
         Thread thread = Runtime.version().feature() < 24 ? AccessController.doPrivileged(create) : create.run();
         thread.setDaemon(true);
+        thread.setPriority(Thread.NORM_PRIORITY);
         thread.setContextClassLoader(null);
         return thread;
     }

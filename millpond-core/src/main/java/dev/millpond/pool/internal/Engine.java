@@ -187,16 +187,6 @@ public final class Engine<T> implements PoolControl {
         }
     }
 
-    /** The end of the lock-free return. */
-    void becameIdle(Slot<T> slot) {
-        table.announce(slot);
-        table.hint(Thread.currentThread(), slot);
-        Waiter<T> head = queue.head;
-        if (head != null) {
-            lender.offer(slot, head);
-        }
-    }
-
     /** Has every resource, lent ones too, checked before its next use. */
     public void suspectAll() {
         synchronized (lock) {

@@ -17,7 +17,6 @@ final class Returns<T> {
     }
 
     void clean(Slot<T> slot) {
-        engine.table.hint(Thread.currentThread(), slot);
         takeBack(slot, engine.stock::shelve);
     }
 

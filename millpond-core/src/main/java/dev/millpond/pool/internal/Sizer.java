@@ -8,6 +8,7 @@ import dev.millpond.monitor.SizingPolicy;
 import dev.millpond.monitor.internal.PolicyRunner;
 import dev.millpond.monitor.internal.sizing.BuiltInPolicy;
 import dev.millpond.pool.PoolSettings;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Shows the sizing policy the pool's load, and carries out its decisions. Guarded by the engine's lock. */
@@ -52,8 +53,11 @@ final class Sizer<T> {
             policy = runner(BuiltInPolicy.forResources(after.get(PoolSettings.SIZING)));
             limit = NO_LIMIT;
         }
-        int size = engine.table.size();
-        report(size, Math.min(max(), Math.max(floor(), size)), "its limits were changed");
+        if (Stream.of(PoolSettings.MIN_SIZE, PoolSettings.MAX_SIZE, PoolSettings.MIN_IDLE)
+                .anyMatch(bound -> !before.get(bound).equals(after.get(bound)))) {
+            int size = engine.table.size();
+            report(size, Math.min(max(), Math.max(floor(), size)), "its limits were changed");
+        }
     }
 
     private int max() {
@@ -91,8 +95,12 @@ final class Sizer<T> {
     }
 
     void report(int from, int to, String reason) {
-        SizeChange change = new SizeChange(from, to, reason);
-        if (from != to && !change.equals(lastChange)) {
+        // A surge that takes several ticks is one decision.
+        boolean repeated = lastChange != null
+                && lastChange.to() == to
+                && lastChange.reason().equals(reason);
+        if (from != to && !repeated) {
+            SizeChange change = new SizeChange(from, to, reason);
             lastChange = change;
             engine.host.events.fire(listener -> listener.onResize(engine.name(), change));
         }

@@ -20,6 +20,13 @@ public final class Slot<T> extends SlotState {
     private final T resource;
     final int index;
 
+    // Copies of the engine's fields: every load that follows a compare-and-set waits for it, so the chain is kept
+    // short.
+    private final SlotTable<T> table;
+    private final WaitQueue<T> queue;
+    final boolean resets;
+    final boolean hasHandles;
+
     // Written by the holder, and read racily for reports alone.
     @Nullable
     Thread holder;
@@ -50,6 +57,10 @@ public final class Slot<T> extends SlotState {
         this.engine = engine;
         this.resource = resource;
         this.index = index;
+        this.table = engine.table;
+        this.queue = engine.queue;
+        this.resets = engine.factory.resets;
+        this.hasHandles = engine.factory.remote != null;
         this.bornAt = now;
         this.timeShare = timeShare;
         this.seenActivity = activity();
@@ -69,8 +80,9 @@ public final class Slot<T> extends SlotState {
 
     /** Ends a lease that left nothing to undo, unless it has ended already. */
     public void release(long stamp) {
+        table.hint(Thread.currentThread(), this);
         if (tryIdleFromLent(stamp)) {
-            engine.becameIdle(this);
+            becameIdle();
         } else if (beginReturn(stamp)) {
             finish();
         }
@@ -78,8 +90,9 @@ public final class Slot<T> extends SlotState {
 
     /** Gives back a clean resource. */
     public void finish() {
+        table.hint(Thread.currentThread(), this);
         if (tryIdleFromReturning()) {
-            engine.becameIdle(this);
+            becameIdle();
         } else {
             engine.returns.clean(this);
         }
@@ -110,6 +123,14 @@ public final class Slot<T> extends SlotState {
         synchronized (engine.lock) {
             engine.stock.retire(this, reason, true);
             engine.supply.plan();
+        }
+    }
+
+    private void becameIdle() {
+        table.announce(this);
+        Waiter<T> head = queue.head;
+        if (head != null) {
+            engine.lender.offer(this, head);
         }
     }
 

@@ -21,11 +21,11 @@ final class SlotLease<T> implements Lease<T> {
 
     /** Wraps a slot that has just been lent to the caller. */
     static <T> SlotLease<T> of(Slot<T> slot) {
-        RemoteFactory<T> remote = slot.engine().factory.remote;
-        return new SlotLease<>(slot, remote == null ? slot.resource() : handle(remote, slot));
+        return new SlotLease<>(slot, slot.hasHandles ? handle(slot) : slot.resource());
     }
 
-    private static <T> T handle(RemoteFactory<T> remote, Slot<T> slot) {
+    private static <T> T handle(Slot<T> slot) {
+        RemoteFactory<T> remote = Objects.requireNonNull(slot.engine().factory.remote);
         try {
             return Objects.requireNonNull(remote.handle(slot.resource()), "handle");
         } catch (Throwable failure) {
@@ -54,11 +54,10 @@ final class SlotLease<T> implements Lease<T> {
 
     @Override
     public void close() {
-        Factory<T> factory = slot.engine().factory;
-        if (!factory.resets) {
+        if (!slot.resets) {
             slot.release(stamp);
         } else if (slot.beginReturn(stamp)) {
-            resetAndFinish(factory);
+            resetAndFinish(slot.engine().factory);
         }
     }
 
