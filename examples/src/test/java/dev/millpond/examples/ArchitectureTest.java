@@ -1,0 +1,102 @@
+package dev.millpond.examples;
+
+import static com.tngtech.archunit.base.DescribedPredicate.describe;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** Holds the arrows between modules and between packages. This module is built last, so it sees all the others. */
+class ArchitectureTest {
+    private static final String ROOT = "dev.millpond.";
+    private static final Set<String> CORE = Set.of("config", "monitor", "pool", "thread", "kind", "jmx");
+
+    /** What each package inside core may use. */
+    private static final Map<String, Set<String>> WITHIN_CORE = Map.of(
+            "config", Set.of(),
+            "monitor", Set.of(),
+            "pool", Set.of("config", "monitor"),
+            "thread", Set.of("config", "monitor"),
+            "kind", Set.of("config", "monitor", "pool"),
+            "jmx", Set.of("monitor", "pool", "thread"));
+
+    /** What the other modules may use beside core; the rest use core alone. */
+    private static final Map<String, Set<String>> BEYOND_CORE = Map.of(
+            "spring", Set.of("jdbc", "manager", "micrometer"),
+            "cli", Set.of("jdbc", "manager"));
+
+    private static JavaClasses classes;
+
+    @BeforeAll
+    static void importLibraries() throws IOException {
+        try (Stream<Path> folders = Files.list(Path.of(".."))) {
+            List<Path> built = folders.filter(folder -> folder.getFileName().toString().startsWith("millpond-"))
+                    .filter(folder -> !folder.endsWith("millpond-jdbc-generator"))
+                    .map(folder -> folder.resolve("target/classes"))
+                    .filter(Files::isDirectory)
+                    .toList();
+            classes = new ClassFileImporter().importPaths(built);
+        }
+    }
+
+    /** Returns the package just below the root, or nothing for a class from elsewhere. */
+    private static String part(JavaClass type) {
+        String name = type.getBaseComponentType().getPackageName();
+        return name.startsWith(ROOT) ? name.substring(ROOT.length()).split("\\.", 2)[0] : "";
+    }
+
+    private static boolean mayUse(String from, String to) {
+        if (to.isEmpty() || to.equals(from)) {
+            return true;
+        }
+        return CORE.contains(from)
+                ? WITHIN_CORE.get(from).contains(to)
+                : CORE.contains(to) || BEYOND_CORE.getOrDefault(from, Set.of()).contains(to);
+    }
+
+    @Test
+    void eachPartUsesOnlyWhatItIsBuiltOn() {
+        assertThat(classes.stream().flatMap(type -> type.getDirectDependenciesFromSelf().stream()))
+                .isNotEmpty()
+                .filteredOn(use -> !mayUse(part(use.getOriginClass()), part(use.getTargetClass())))
+                .isEmpty();
+    }
+
+    @Test
+    void theInternalPackagesOfAModuleFormNoCycle() {
+        slices().matching("dev.millpond.(*).internal.(*)..").should().beFreeOfCycles().check(classes);
+    }
+
+    @Test
+    void theEngineIsHiddenFromKindsAndIntegrations() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("dev.millpond.pool..", "dev.millpond.kind..", "dev.millpond.jdbc..", "dev.millpond.manager..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("dev.millpond.pool.internal..")
+                .check(classes);
+    }
+
+    @Test
+    void coreAndJdbcNeedOnlyTheJdk() {
+        noClasses()
+                .that(describe("are in core or jdbc", type -> CORE.contains(part(type)) || part(type).equals("jdbc")))
+                .should()
+                .dependOnClassesThat()
+                .resideOutsideOfPackages("dev.millpond..", "java..", "javax..", "org.jspecify..")
+                .check(classes);
+    }
+}
