@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 final class Logon {
     private final Jolt jolt;
     private final Object session;
-    private final String address;
+    private final Listener listener;
+    private final int era;
 
     /** Whoever takes the transaction from here ends it; Jolt allows one attempt. */
     private final AtomicReference<@Nullable Object> transaction = new AtomicReference<>();
@@ -22,10 +23,11 @@ final class Logon {
     /** Why the session must not be used again. */
     private volatile @Nullable Throwable damage;
 
-    Logon(Jolt jolt, Object session, String address) {
+    Logon(Jolt jolt, Object session, Listener listener) {
         this.jolt = jolt;
         this.session = session;
-        this.address = address;
+        this.listener = listener;
+        this.era = listener.era();
     }
 
     TuxedoSession lend() {
@@ -63,7 +65,7 @@ final class Logon {
         } catch (Throwable failure) {
             // Only TPEABORT says that the transaction is over.
             if (!(failure instanceof TuxedoException known && known.error().equals("TPEABORT"))) {
-                damage = failure;
+                noteBroken(failure);
             }
             throw failure;
         }
@@ -76,7 +78,7 @@ final class Logon {
                 jolt.rollback(open);
             }
         } catch (Throwable failure) {
-            damage = failure;
+            noteBroken(failure);
             throw failure;
         }
     }
@@ -87,13 +89,25 @@ final class Logon {
             return step.get();
         } catch (TuxedoException failure) {
             if (failure.isFatal()) {
-                damage = failure;
+                noteBroken(failure);
             }
             throw failure;
         } catch (Error failure) {
-            damage = failure;
+            noteBroken(failure);
             throw failure;
         }
+    }
+
+    private void noteBroken(Throwable failure) {
+        damage = failure;
+        if (failure instanceof TuxedoException known && known.mayMeanLostConnection()) {
+            listener.noteLoss(era);
+        }
+    }
+
+    /** Tells whether another session has lost its connection to the same listener since this one logged on. */
+    boolean predatesALoss() {
+        return era != listener.era();
     }
 
     private void refuseIfBroken() {
@@ -119,7 +133,7 @@ final class Logon {
         endHandle();
         rollback();
         if (damage != null) {
-            throw new PoolException("The session with " + address + " cannot be reused", damage);
+            throw new PoolException("The session with " + this + " cannot be reused", damage);
         }
     }
 
@@ -144,6 +158,6 @@ final class Logon {
 
     @Override
     public String toString() {
-        return address;
+        return listener.address;
     }
 }

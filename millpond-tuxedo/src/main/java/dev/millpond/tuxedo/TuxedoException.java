@@ -42,6 +42,10 @@ public final class TuxedoException extends RuntimeException {
         return !HARMLESS.contains(error);
     }
 
+    boolean mayMeanLostConnection() {
+        return isFatal() && !error.equals("TPETIME");
+    }
+
     /** Returns what the service sent back, if it ran and reported a failure of its own ({@code TPESVCFAIL}). */
     public Optional<TuxedoReply> reply() {
         return Optional.ofNullable(reply);

@@ -8,6 +8,7 @@ import java.io.StringWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -18,14 +19,14 @@ final class TuxedoFactory implements RemoteFactory<TuxedoSession> {
     private static final String SERVER_FULL = "TPELIMIT";
 
     private final Settings settings;
-    private final List<String> addresses;
+    private final List<Listener> listeners;
     private final Jolt jolt;
     private final AtomicInteger turn = new AtomicInteger();
 
     TuxedoFactory(Settings settings, ClassLoader loader) {
         this.settings = settings;
-        this.addresses = settings.get(TuxedoSettings.ADDRESSES).stream()
-                .map(address -> address.startsWith("//") ? address : "//" + address)
+        this.listeners = settings.get(TuxedoSettings.ADDRESSES).stream()
+                .map(Listener::new)
                 .toList();
         this.jolt = Jolt.from(loader);
     }
@@ -33,14 +34,14 @@ final class TuxedoFactory implements RemoteFactory<TuxedoSession> {
     @Override
     public TuxedoSession create() throws InterruptedException {
         List<TuxedoException> failures = new ArrayList<>();
-        int first = Math.floorMod(turn.getAndIncrement(), addresses.size());
-        for (int i = 0; i < addresses.size(); i++) {
+        int first = Math.floorMod(turn.getAndIncrement(), listeners.size());
+        for (int i = 0; i < listeners.size(); i++) {
             if (Thread.interrupted()) {
                 throw new InterruptedException();
             }
-            String address = addresses.get((first + i) % addresses.size());
+            Listener listener = listeners.get((first + i) % listeners.size());
             try {
-                Logon logon = new Logon(jolt, jolt.logOn(address, settings), address);
+                Logon logon = new Logon(jolt, jolt.logOn(listener.address, settings), listener);
                 TuxedoSession kept = logon.lend();
                 logon.endHandle();
                 return kept;
@@ -88,8 +89,10 @@ final class TuxedoFactory implements RemoteFactory<TuxedoSession> {
         if (!logon.isAlive()) {
             return false;
         }
-        settings.find(TuxedoSettings.PING_SERVICE).ifPresent(service -> logon.call(service, Map.of()));
-        return true;
+        Optional<String> ping = settings.find(TuxedoSettings.PING_SERVICE);
+        ping.ifPresent(service -> logon.call(service, Map.of()));
+        // isAlive may not ask the server, so without a ping a sibling's fate is the best evidence.
+        return ping.isPresent() || !logon.predatesALoss();
     }
 
     @Override

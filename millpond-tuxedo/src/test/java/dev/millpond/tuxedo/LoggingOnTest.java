@@ -70,6 +70,29 @@ class LoggingOnTest {
     }
 
     @Test
+    void withoutAPingALostConnectionCondemnsTheOlderSessionsOfItsListener() throws Exception {
+        List<TuxedoSession> sessions = List.of(factory.create(), factory.create(), factory.create());
+        first.kill();
+        first.restart();
+        assertThatThrownBy(() -> factory.handle(sessions.get(0)).call("TOUPPER", Map.of()))
+                .hasMessageContaining("TPEJOLT");
+
+        assertThat(factory.validate(sessions.get(1))).isTrue();
+        assertThat(factory.validate(sessions.get(2))).isFalse();
+    }
+
+    @Test
+    void aPingFindsADeadSessionBeforeAnyBorrowerDoes() throws Exception {
+        RemoteFactory<TuxedoSession> pinging =
+                TuxedoPoolBuilder.to(first.address()).pingService("TOUPPER").factory();
+        TuxedoSession session = pinging.create();
+        assertThat(pinging.validate(session)).isTrue();
+        first.kill();
+
+        assertThatThrownBy(() -> pinging.validate(session)).hasMessageContaining("TPEJOLT");
+    }
+
+    @Test
     void roundsATimeoutUpRatherThanDownToNone() {
         assertThat(TuxedoSettings.seconds(Duration.ofMillis(1))).isEqualTo(1);
         assertThat(TuxedoSettings.seconds(Duration.ofSeconds(2))).isEqualTo(2);

@@ -15,11 +15,8 @@ class TuxedoContractTest extends PoolContract<TuxedoSession> {
 
     @Override
     protected PoolUnderTest<TuxedoSession> open(Settings settings) {
-        return PoolUnderTest.of(TuxedoPoolBuilder.to(server.address())
-                .pingService("TOUPPER")
-                .pool()
-                .settings(settings)
-                .build());
+        return PoolUnderTest.of(
+                TuxedoPoolBuilder.to(server.address()).pool().settings(settings).build());
     }
 
     @Override
