@@ -1,6 +1,7 @@
 package dev.millpond.socket;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millpond.testkit.RedisServer;
 import java.io.EOFException;
@@ -40,6 +41,8 @@ final class Redis {
 
     /** Returns the number by which the server knows the socket. */
     static String id(PooledSocket socket) throws IOException {
-        return Long.toString(Long.parseLong(ask(socket, "CLIENT ID").substring(1)));
+        String reply = ask(socket, "CLIENT ID");
+        assertThat(reply).as("the reply to CLIENT ID").matches(":\\d+");
+        return reply.substring(1);
     }
 }
