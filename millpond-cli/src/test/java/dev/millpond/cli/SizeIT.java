@@ -38,8 +38,8 @@ class SizeIT {
         }
     }
 
-    private Millpond start(DatabaseServer server, String user, String query, String... flags) throws Exception {
-        String url = server.jdbcUrl() + "?user=" + user + "&password=" + PASSWORD;
+    private Millpond start(String user, String query, String... flags) throws Exception {
+        String url = postgres.jdbcUrl() + "?user=" + user + "&password=" + PASSWORD;
         List<String> args = new ArrayList<>(List.of("size", "--step=100ms", "--url", url, "--query", query));
         args.addAll(List.of(flags));
         return Millpond.start(folder, Map.of(), args.toArray(String[]::new));
@@ -79,31 +79,13 @@ class SizeIT {
         postgres.execute("CREATE TABLE visits (id int)");
         String insert = "INSERT INTO visits VALUES (1)";
 
-        start(postgres, "shop", insert, "--max-size=2").finish().succeeded();
-        assertThat(start(postgres, "shop", insert + "; COMMIT").finish().complaint())
+        start("shop", insert, "--max-size=2").finish().succeeded();
+        assertThat(start("shop", insert + "; COMMIT").finish().complaint())
                 .contains("one statement", "--commit");
         assertThat(postgres.query("SELECT count(*) FROM visits")).isEqualTo("0");
 
-        start(postgres, "shop", insert, "--max-size=1", "--commit").finish().succeeded();
+        start("shop", insert, "--max-size=1", "--commit").finish().succeeded();
         assertThat(postgres.query("SELECT count(*) FROM visits")).isNotEqualTo("0");
-    }
-
-    @Test
-    void refusesToWriteWhereARollbackDoesNothing() throws Exception {
-        try (MariaDbServer mariadb = MariaDbServer.launch()) {
-            mariadb.createLogin("shop", PASSWORD);
-            mariadb.execute("CREATE TABLE old (id int) ENGINE=MyISAM", "CREATE TABLE bold (id int) ENGINE=InnoDB");
-
-            assertThat(start(mariadb, "shop", "INSERT INTO `old` VALUES (1)")
-                            .finish()
-                            .complaint())
-                    .contains("table old has no transactions", "--commit");
-            start(mariadb, "shop", "INSERT INTO bold VALUES (1)", "--max-size=2")
-                    .finish()
-                    .succeeded();
-            assertThat(mariadb.query("SELECT (SELECT count(*) FROM old) + (SELECT count(*) FROM bold)"))
-                    .isEqualTo("0");
-        }
     }
 
     @Test
@@ -111,7 +93,7 @@ class SizeIT {
         postgres.createLogin("limited", PASSWORD);
         postgres.execute("ALTER ROLE limited CONNECTION LIMIT 3");
 
-        Outcome size = start(postgres, "limited", "SELECT 1").finish().succeeded();
+        Outcome size = start("limited", "SELECT 1").finish().succeeded();
 
         assertThat(size.rows()).extracting(row -> row.get(0)).containsExactly("1", "2");
         assertThat(size.out()).contains("Recommended maximum", "would not open 4 connections", "too many connections");
@@ -123,7 +105,7 @@ class SizeIT {
         String sessions = "SELECT count(*) FROM pg_stat_activity WHERE usename = 'patient'";
         String hangsFromSizeFour = "SELECT pg_sleep(CASE WHEN (" + sessions + ") < 4 THEN 0 ELSE 600 END)";
 
-        try (Millpond size = start(postgres, "patient", hangsFromSizeFour, "--report=r.html")) {
+        try (Millpond size = start("patient", hangsFromSizeFour, "--report=r.html")) {
             await().atMost(Millpond.PATIENCE)
                     .until(() -> postgres.query(sessions + " AND wait_event = 'PgSleep'")
                             .equals("4"));

@@ -37,6 +37,8 @@ record Demo(Database database, @Nullable EmbeddedDatabase embedded, Query query,
         Duration timeout = embedded == null ? REMOTE_TIMEOUT : EMBEDDED_TIMEOUT;
         try (Pools pools = new Pools(database, Wave.idleTime(seconds), timeout)) {
             pools.awaitFirstAttempt(PATIENCE, interruption);
+            // Twice, because the first run's time is mostly the driver's classes being loaded.
+            query.rehearse(database, pools.connections());
             Duration requestTime = query.rehearse(database, pools.connections()).plus(QueryService.WORK);
             Wave wave = new Wave(seconds, requestTime);
             Duration patience = PATIENCE.plus(requestTime.multipliedBy(Wave.PEAK_CONNECTIONS));

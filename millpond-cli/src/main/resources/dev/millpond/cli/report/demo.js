@@ -1,5 +1,6 @@
 const over = field => data.samples.map(sample => [sample.second, sample[field] ?? null]);
-const filled = stack => ({ stack, areaStyle: { opacity: 0.75 }, lineStyle: { width: 0 } });
+const opened = data.samples.map(sample => [sample.second, sample.inUse + sample.idle]);
+const filled = { areaStyle: { opacity: 1 }, lineStyle: { width: 0 } };
 const outage = labelled => data.outage && {
   markArea: {
     silent: true,
@@ -15,8 +16,8 @@ draw({ name: 'seconds', max: Math.ceil(data.samples.at(-1).second - 0.5) }, [
     line('failed', colours.red, over('errorRate')),
   ] },
   { title: 'Connections', counts: true, series: [
-    line('in use', colours.blue, over('inUse'), { ...filled('connections'), ...outage(false) }),
-    line('idle', colours.pale, over('idle'), filled('connections')),
+    line('open', colours.pale, opened, { ...filled, ...outage(false) }),
+    line('in use', colours.blue, over('inUse'), filled),
   ] },
   { title: 'Threads', counts: true, series: [
     line('in the pool', colours.green, over('threads'), outage(false)),
