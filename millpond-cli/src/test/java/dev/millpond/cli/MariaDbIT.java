@@ -24,10 +24,13 @@ class MariaDbIT {
                     "CREATE TABLE bold (id int) ENGINE=InnoDB",
                     "CREATE FUNCTION visit() RETURNS int BEGIN INSERT INTO old VALUES (1); RETURN 1; END");
 
-            assertThat(run(server, "size", "--query=INSERT INTO `old` VALUES (1)").complaint())
+            assertThat(run(server, "size", "--query=INSERT INTO `old` VALUES (1)")
+                            .complaint())
                     .contains("table old has no transactions", "--commit");
-            assertThat(run(server, "demo", "--query=SELECT visit()").complaint()).contains("READ ONLY");
-            run(server, "size", "--query=INSERT INTO bold VALUES (1)", "--max-size=2", "--step=100ms").succeeded();
+            assertThat(run(server, "demo", "--query=SELECT visit()").complaint())
+                    .contains("READ ONLY");
+            run(server, "size", "--query=INSERT INTO bold VALUES (1)", "--max-size=2", "--step=100ms")
+                    .succeeded();
 
             assertThat(server.query("SELECT (SELECT count(*) FROM old) + (SELECT count(*) FROM bold)"))
                     .isEqualTo("0");

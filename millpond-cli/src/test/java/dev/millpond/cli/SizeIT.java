@@ -4,8 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.millpond.cli.Millpond.Outcome;
-import dev.millpond.testkit.DatabaseServer;
-import dev.millpond.testkit.MariaDbServer;
 import dev.millpond.testkit.PostgresServer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -80,8 +78,7 @@ class SizeIT {
         String insert = "INSERT INTO visits VALUES (1)";
 
         start("shop", insert, "--max-size=2").finish().succeeded();
-        assertThat(start("shop", insert + "; COMMIT").finish().complaint())
-                .contains("one statement", "--commit");
+        assertThat(start("shop", insert + "; COMMIT").finish().complaint()).contains("one statement", "--commit");
         assertThat(postgres.query("SELECT count(*) FROM visits")).isEqualTo("0");
 
         start("shop", insert, "--max-size=1", "--commit").finish().succeeded();
