@@ -17,7 +17,8 @@ final class MapTree {
 
     /** Takes the pools by name, or a map that holds them under {@code pools} as a file does. */
     static Node read(Map<String, ?> map, Mistakes mistakes) {
-        boolean likeAFile = map.get("pools") instanceof Map<?, ?> pools && !(pools.get("type") instanceof String);
+        boolean likeAFile = map.get("pools") instanceof Map<?, ?> pools
+                && (pools.get("type") == null || pools.get("type") instanceof Map);
         return node(likeAFile ? map : Map.of("pools", map), 1, mistakes);
     }
 

@@ -142,13 +142,13 @@ class ThreadPoolsTest {
                 links.acquire().close();
             });
 
-            manager.reload(pools("{}"));
-            await().until(idle::isTerminated);
-            Health meanwhile = links.health();
-            gate.countDown();
+            try (AutoCloseable opening = gate::countDown) {
+                manager.reload(pools("{}"));
+                await().until(idle::isTerminated);
+                assertThat(links.health()).isEqualTo(Health.HEALTHY);
+            }
 
             task.get();
-            assertThat(meanwhile).isEqualTo(Health.HEALTHY);
             await().until(() -> web.isTerminated() && links.health() == Health.DOWN);
         }
     }
