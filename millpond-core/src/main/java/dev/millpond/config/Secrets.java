@@ -21,11 +21,11 @@ public final class Secrets {
     private static final List<Pattern> PLACES = List.of(
             // scheme://user:password@host, where people leave @, / and ? unescaped in the password. A port followed by
             // parameters is not one, though those may hold an @.
-            Pattern.compile("(?s)//[^/:@\\s]{0,256}+:(?!\\d{1,5}[/?;,][^@=]*+=)(.{1,16384})@"),
+            Pattern.compile("(?s)//[^/:@\\s]{0,256}+:(?!\\d{1,5}[/?;,][^@=]{0,256}+=)(.+)@"),
             // user:password@host, with no scheme.
             Pattern.compile("^[^/:@\\s]++:([^/:@\\s]++)@"),
             // Oracle's user/password@host.
-            Pattern.compile("(?is)jdbc:oracle:\\w{1,16}:[^/@]{1,256}+/(.{1,16384})@"),
+            Pattern.compile("(?is)jdbc:oracle:\\w{1,16}:[^/@]{1,256}+/(.+)@"),
             // A parameter. Only the separator that the address itself uses ends its value.
             Pattern.compile("[?&][\\w.-]{0,40}?" + ASSIGNED + "([^&]++)"),
             Pattern.compile(ASSIGNED + "(\\{(?:[^}]++|}})*+}?|'[^']*+'?|\"[^\"]*+\"?)"),
@@ -83,6 +83,10 @@ public final class Secrets {
         BitSet places = new BitSet();
         for (Pattern pattern : PLACES) {
             Matcher matcher = pattern.matcher(address);
+            if (pattern.pattern().endsWith("@")) {
+                // Nothing after the last @ can match, and searching there would take quadratic time.
+                matcher.region(0, address.lastIndexOf('@') + 1);
+            }
             while (matcher.find()) {
                 places.set(matcher.start(1), matcher.end(1));
             }

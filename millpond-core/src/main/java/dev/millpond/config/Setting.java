@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,8 @@ import org.jspecify.annotations.Nullable;
 public final class Setting<T> {
     /** The longest time that a pool waits or remembers; sums of such times still fit a {@code long} of nanoseconds. */
     private static final Duration LONGEST = Duration.ofDays(36_500);
+
+    private static final Pattern HUMP = Pattern.compile("([a-z0-9])([A-Z])");
 
     private final String name;
     private final Class<T> type;
@@ -166,7 +169,7 @@ public final class Setting<T> {
 
     /** Returns the name in kebab case, as files and the docs spell it. */
     public String key() {
-        return name.replaceAll("([a-z0-9])([A-Z])", "$1-$2").toLowerCase(Locale.ROOT);
+        return HUMP.matcher(name).replaceAll("$1-$2").toLowerCase(Locale.ROOT);
     }
 
     /** Tells whether a value must be given. */

@@ -51,7 +51,7 @@ class SecretsTest {
 
     @Test
     void masksAPasswordOfAnyLength() {
-        String token = "x".repeat(5_000);
+        String token = "x".repeat(100_000);
         assertThat(Secrets.mask("mysql://me:" + token + "@db")).isEqualTo("mysql://me:****@db");
         assertThat(Secrets.mask("db;password={;" + token + "}")).isEqualTo("db;password=****");
     }
