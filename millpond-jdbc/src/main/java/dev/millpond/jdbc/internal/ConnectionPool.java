@@ -42,23 +42,26 @@ public final class ConnectionPool {
         this.clock = blueprint.clock();
         this.initializationFailTimeout = initializationFailTimeout;
         this.factory = new SessionFactory(blueprint.name(), recipe, clock);
-        // Empty at first, so that it opens nothing before it is suspended and heard.
-        Settings empty = blueprint
-                .settings()
-                .with(PoolSettings.MIN_SIZE, 0)
-                .with(PoolSettings.MIN_IDLE, 0)
-                .with(PoolSettings.SIZING, Sizing.DEMAND);
+        // A pool that starts suspended is empty until it has been told so.
+        Settings first = !suspended
+                ? blueprint.settings()
+                : blueprint
+                        .settings()
+                        .with(PoolSettings.MIN_SIZE, 0)
+                        .with(PoolSettings.MIN_IDLE, 0)
+                        .with(PoolSettings.SIZING, Sizing.DEMAND);
         this.engine = Engine.start(
                 factory,
                 new Blueprint(
                         blueprint.name(),
-                        empty,
+                        first,
                         clock,
                         blueprint.policy(),
                         blueprint.listeners(),
                         blueprint.threadFactory()));
         if (suspended) {
             engine.suspend();
+            engine.reconfigure(blueprint.settings());
         }
         engine.addListener(new PoolListener() {
             @Override
@@ -68,7 +71,6 @@ public final class ConnectionPool {
                 }
             }
         });
-        engine.reconfigure(blueprint.settings());
     }
 
     /** Returns the error for a borrow from a closed pool. */

@@ -101,6 +101,7 @@ public final class ConnectionHandle extends ForwardingConnection {
     void expose() {
         if ((marks & Marks.EXPOSED) == 0) {
             mark(Marks.EXPOSED | Marks.PROPERTIES);
+            register();
             session.properties().anyMayChange();
         }
     }

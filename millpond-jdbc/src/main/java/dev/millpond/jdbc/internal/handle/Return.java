@@ -106,7 +106,12 @@ final class Return implements Session.Borrow {
     @Override
     public void stop() throws InterruptedException {
         loan.catchUpWithOwner();
+        boolean unseenCalls = (loan.marks & Marks.EXPOSED) != 0
+                || allObjects().stream().anyMatch(object -> object.isReadByOtherThan(Thread.currentThread()));
         endObjects();
+        if (unseenCalls) {
+            loan.session.cancel();
+        }
         awaitCalls();
     }
 

@@ -108,6 +108,11 @@ public final class Session {
         return database.embeddedInMemory();
     }
 
+    /** Cancels whatever it is running, even through the driver's own objects. */
+    public void cancel() {
+        dialect.cancel();
+    }
+
     /** Notes that the application wants it closed, even if a database goes with it. */
     public void discard() {
         discarded = true;

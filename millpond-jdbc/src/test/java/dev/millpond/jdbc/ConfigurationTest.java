@@ -1,0 +1,196 @@
+package dev.millpond.jdbc;
+
+import static dev.millpond.jdbc.Sql.query;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.zaxxer.hikari.HikariConfig;
+import dev.millpond.config.Setting;
+import dev.millpond.config.Settings;
+import dev.millpond.pool.PoolSettings;
+import java.io.IOException;
+import java.io.StringReader;
+import java.lang.reflect.Method;
+import java.sql.Connection;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Hashtable;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.stream.Stream;
+import javax.naming.Context;
+import javax.naming.spi.InitialContextFactory;
+import javax.sql.DataSource;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ConfigurationTest extends PoolTestBase {
+    private static Properties properties(String text) throws IOException {
+        Properties properties = new Properties();
+        properties.load(new StringReader(text.replace('|', '\n')));
+        return properties;
+    }
+
+    private MillpondDataSource from(String text) throws IOException {
+        return managed(new MillpondDataSource(properties(text)));
+    }
+
+    @Test
+    void hasEverySetterAndGetterOfHikariConfig() {
+        assertThat(accessors(MillpondDataSource.class)).containsAll(accessors(HikariConfig.class));
+    }
+
+    private static List<String> accessors(Class<?> type) {
+        return Arrays.stream(type.getMethods())
+                .map(Method::getName)
+                .filter(name -> name.matches("(set|get|is|add)[A-Z].*"))
+                .toList();
+    }
+
+    @Test
+    void everySettingIsABeanPropertyWithItsDefault() throws Exception {
+        Map<String, String> renamed = Map.of(
+                "maxSize",
+                "maximumPoolSize",
+                "minIdle",
+                "minimumIdle",
+                "acquireTimeout",
+                "connectionTimeout",
+                "leakThreshold",
+                "leakDetectionThreshold");
+        for (Setting<?> setting : Stream.concat(PoolSettings.ALL.stream(), JdbcSettings.ALL.stream())
+                .toList()) {
+            if (!setting.equals(JdbcSettings.PROPERTIES)) {
+                Object value = setting.defaultValue().map(Object.class::cast).orElse("serializable");
+                String text = String.valueOf(value instanceof Duration time ? time.toMillis() : value);
+                Settings given = from(renamed.getOrDefault(setting.name(), setting.name()) + "=" + text)
+                        .getSettings();
+                assertThat(given.isSet(setting)).as(setting.name()).isTrue();
+                assertThat((Object) given.get(setting)).isEqualTo(value);
+            }
+        }
+    }
+
+    @Test
+    void readsPropertiesAsHikariDoes() throws Exception {
+        String text =
+                "jdbcUrl=jdbc:h2:mem:read|username=sa|password=007|connectionTimeout=30s|idleTimeout=10m|maxLifetime=120000|autoCommit=false"
+                        + "|transactionIsolation=8|dataSource.MODE=PostgreSQL|minimumIdle=2|allowPoolSuspension=true|schema= ";
+        HikariConfig hikari = new HikariConfig(properties(text));
+        MillpondDataSource pool = from(text);
+        assertThat(List.of(
+                        pool.getConnectionTimeout(),
+                        pool.getIdleTimeout(),
+                        pool.getMaxLifetime(),
+                        pool.getPassword(),
+                        pool.getDataSourceProperties()))
+                .isEqualTo(List.of(
+                        hikari.getConnectionTimeout(),
+                        hikari.getIdleTimeout(),
+                        hikari.getMaxLifetime(),
+                        hikari.getPassword(),
+                        hikari.getDataSourceProperties()));
+        try (Connection connection = pool.getConnection()) {
+            assertThat(connection.getTransactionIsolation()).isEqualTo(Connection.TRANSACTION_SERIALIZABLE);
+            assertThat(connection.getAutoCommit()).isFalse();
+            assertThat(query(
+                            connection,
+                            "SELECT SETTING_VALUE FROM INFORMATION_SCHEMA.SETTINGS WHERE SETTING_NAME = 'MODE'"))
+                    .isEqualTo("PostgreSQL");
+            eventually(() -> pool.stats().idle() >= 2);
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = ';',
+            value = {
+                "minimumIdle=20; minimumIdle is 20, above maximumPoolSize, so 10 is used",
+                        "maxLifetime=-1; maxLifetime is -1, so 1800000 is used",
+                "keepaliveTime=-5; keepaliveTime is -5, so 0 is used",
+                        "readOnly=yes; readOnly is \"yes\", so false is used"
+            })
+    void aValueThatCannotBeHonouredGetsHikarisTreatmentAndOneWarning(String line, String warning) throws Exception {
+        MillpondDataSource pool = from("jdbcUrl=jdbc:h2:mem:warned|" + line);
+        pool.start();
+        pool.setConnectionTimeout(9000);
+        assertThat(logged(warning)).hasSize(1);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = ';',
+            value = {
+                "maxPoolSize=3; the nearest is maximumPoolSize",
+                "connection-timeout=3; the nearest is connectionTimeout",
+                "maximumPoolSize=0; maximumPoolSize must be 1 or more",
+                "maximumPoolSize=ten; must be a whole number",
+                "idleTimeout=soon; expected a time",
+                "sessionReset=often; when-changed",
+                "transactionIsolation=high; transactionIsolation must be",
+                "metricsTrackerFactory=a.B; millpond-micrometer",
+                "exceptionOverrideClassName=java.lang.Object; must implement dev.millpond.jdbc.ExceptionOverride",
+                "driverClassName=a.B|jdbcUrl=x; a.B is not on the class path",
+                "poolName=empty; is required",
+                "dataSourceClassName=org.h2.jdbcx.JdbcDataSource|dataSource.pasword=x; the nearest is password"
+            })
+    void aMistakeIsRefusedWithItsCause(String text, String message) {
+        assertThatThrownBy(() -> from(text).start())
+                .isInstanceOf(IllegalArgumentException.class)
+                .hasMessageContaining(message);
+    }
+
+    @Test
+    void liveChangesApplyAndARefusedOneChangesNothing() throws Exception {
+        MillpondDataSource pool = from("jdbcUrl=jdbc:h2:mem:live|maxLifetime=20s|minSize=2");
+        pool.start();
+        pool.setMaximumPoolSize(3);
+        assertThatThrownBy(() -> pool.setMaximumPoolSize(1)).hasMessageContaining("minSize");
+        assertThat(List.of(pool.stats().maxSize(), pool.getMaximumPoolSize())).containsOnly(3);
+        assertThat(pool.getMaxLifetime()).isEqualTo(20_000);
+    }
+
+    @Test
+    void buildsAVendorsDataSource() throws Exception {
+        MillpondDataSource pool = from(
+                "dataSourceClassName=org.postgresql.ds.PGSimpleDataSource|dataSource.serverNames=127.0.0.1|dataSource.portNumbers="
+                        + Db.postgres().port() + "|dataSource.databaseName=postgres");
+        pool.setCredentialsProvider(new CredentialsProvider() {
+            @Override
+            public Credentials getCredentials() {
+                return Credentials.of(Db.postgres().username(), Db.postgres().password());
+            }
+
+            @Override
+            public Map<String, String> getProperties(Credentials login) {
+                return Map.of("applicationName", "rotated");
+            }
+        });
+        assertThat(query(pool, "SHOW application_name")).isEqualTo("rotated");
+        assertThat(pool.unwrap(DataSource.class)).isSameAs(pool);
+        assertThat(pool.unwrap(org.postgresql.ds.PGSimpleDataSource.class).getDatabaseName())
+                .isEqualTo("postgres");
+    }
+
+    @Test
+    void looksUpAJndiName() throws Exception {
+        System.setProperty(Context.INITIAL_CONTEXT_FACTORY, Directory.class.getName());
+        try (Connection connection = from("dataSourceJNDI=jdbc/shop").getConnection()) {
+            assertThat(connection.isValid(1)).isTrue();
+            assertThatThrownBy(from("dataSourceJNDI=other")::start).hasMessageContaining("other is not a DataSource");
+        } finally {
+            System.clearProperty(Context.INITIAL_CONTEXT_FACTORY);
+        }
+    }
+
+    public static final class Directory implements InitialContextFactory {
+        @Override
+        public Context getInitialContext(Hashtable<?, ?> environment) {
+            SpyDriver names = new SpyDriver();
+            names.answers.put("Context.lookup", name -> name[0].equals("jdbc/shop") ? names.dataSource() : "text");
+            return names.make(Context.class);
+        }
+    }
+}

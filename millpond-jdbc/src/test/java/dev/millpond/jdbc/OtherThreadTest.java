@@ -1,0 +1,205 @@
+package dev.millpond.jdbc;
+
+import static dev.millpond.jdbc.Sql.execute;
+import static dev.millpond.jdbc.Sql.query;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.millpond.monitor.Health;
+import dev.millpond.monitor.PoolStats;
+import dev.millpond.testkit.ManualClock;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
+import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class OtherThreadTest extends PoolTestBase {
+    private final SpyDriver driver = new SpyDriver();
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aCallInFlightKeepsTheConnectionFromTheNextBorrower(boolean byTheBorrower) throws Exception {
+        MillpondDataSource pool = pool(driver.dataSource());
+        CountDownLatch release = new CountDownLatch(1);
+        driver.answers.put("Connection.commit", arguments -> {
+            release.await();
+            return null;
+        });
+        ExecutorService borrower = Executors.newSingleThreadExecutor();
+        Connection connection = borrower.submit(() -> pool.getConnection()).get();
+        Future<?> commit = (byTheBorrower ? borrower : threads).submit(() -> {
+            connection.commit();
+            return null;
+        });
+        eventually(() -> driver.count("Connection.commit") == 1);
+        Future<?> close = (byTheBorrower ? threads : borrower).submit(() -> {
+            connection.close();
+            return null;
+        });
+        eventually(connection::isClosed);
+        pool.setConnectionTimeout(50);
+        assertThatThrownBy(pool::getConnection).isInstanceOf(SQLTransientConnectionException.class);
+        release.countDown();
+        commit.get();
+        close.get();
+        borrower.shutdown();
+        assertThat(pool.stats()).extracting(PoolStats::idle, PoolStats::created).containsExactly(1, 1L);
+    }
+
+    @Test
+    void racingClosesNeverLetACallThroughToTheNextBorrow() throws Exception {
+        AtomicInteger borrow = new AtomicInteger();
+        AtomicInteger strays = new AtomicInteger();
+        driver.answers.put("Connection.nativeSQL", arguments -> {
+            LockSupport.parkNanos(20_000); // Widens the window in which a close can overtake.
+            strays.addAndGet(arguments[0].equals(String.valueOf(borrow.get())) ? 0 : 1);
+            driver.calls.clear();
+            return "";
+        });
+        MillpondDataSource pool = pool(driver.dataSource());
+        for (int round = 0; round < 200; round++) {
+            if (round % 2 == 0) {
+                pool.renew(); // A new connection is biased to its borrower again.
+            }
+            Connection connection = pool.getConnection();
+            String id = String.valueOf(borrow.get());
+            Future<?> closer = threads.submit(() -> {
+                connection.close();
+                try (Connection next = pool.getConnection()) {
+                    return borrow.incrementAndGet();
+                }
+            });
+            assertThatThrownBy(() -> {
+                        while (true) {
+                            connection.nativeSQL(id);
+                        }
+                    })
+                    .hasMessage("Connection is closed");
+            connection.close();
+            closer.get();
+        }
+        assertThat(strays).hasValue(0);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRES", "MARIADB", "CONNECTOR_J"})
+    void closingCancelsTheRunningStatementAndRollsBack(Db db) throws Exception {
+        MillpondDataSource pool = pool(db);
+        String table = newTable(pool);
+        Connection connection = pool.getConnection();
+        connection.setAutoCommit(false);
+        execute(connection, "INSERT INTO " + table + " VALUES (1)");
+        Future<Throwable> sleeper = sleep(db, connection, table);
+        connection.close();
+        sleeper.get();
+        assertThat(count(pool, table)).isEqualTo("0");
+        assertThat(sleepers(db, table)).isEqualTo("0");
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRES", "MARIADB", "CONNECTOR_J"})
+    void closingThePoolLetsATransactionCommitAndThenCancels(Db db) throws Exception {
+        MillpondDataSource pool = pool(db);
+        ManualClock clock = new ManualClock();
+        pool.setClock(clock);
+        pool.setMaximumPoolSize(2);
+        String table = newTable(pool);
+        Connection quick = pool.getConnection();
+        quick.setAutoCommit(false);
+        execute(quick, "INSERT INTO " + table + " VALUES (1)");
+        Future<Throwable> sleeper = sleep(db, pool.getConnection(), table);
+        Future<?> closing = threads.submit(() -> pool.close(Duration.ofMinutes(10)));
+        eventually(() -> pool.health() == Health.DOWN);
+        quick.commit();
+        quick.close();
+        clock.advance(Duration.ofMinutes(10));
+        closing.get();
+        sleeper.get();
+        assertThat(db.server().query("SELECT count(*) FROM " + table)).isEqualTo("1");
+        eventually(() -> sleepers(db, table).equals("0"));
+    }
+
+    @Test
+    void abortCancelsAQueryOnTheDriversOwnConnection() throws Exception {
+        Connection connection = pool(Db.POSTGRES).getConnection();
+        String tag = Db.newName();
+        Future<Throwable> sleeper = sleep(Db.POSTGRES, connection.unwrap(Connection.class), tag);
+        connection.abort(Runnable::run);
+        assertThat(sleeper.get()).isInstanceOf(SQLException.class);
+        eventually(() -> sleepers(Db.POSTGRES, tag).equals("0"));
+    }
+
+    private Future<Throwable> sleep(Db db, Connection connection, String tag) {
+        Future<Throwable> sleeper = threads.submit(() -> catchThrowable(
+                () -> execute(connection, "SELECT " + (db == Db.POSTGRES ? "pg_" : "") + "sleep(600) AS " + tag)));
+        eventually(() -> sleepers(db, tag).equals("1"));
+        return sleeper;
+    }
+
+    private static String sleepers(Db db, String tag) throws SQLException {
+        String running = db == Db.POSTGRES
+                ? "pg_stat_activity WHERE state = 'active' AND query"
+                : "information_schema.processlist WHERE info";
+        return db.server().query("SELECT count(*) FROM " + running + " LIKE '%(600) AS " + tag + "'");
+    }
+
+    @Test
+    void aConnectionHandedFromThreadToThreadIsReused() throws Exception {
+        MillpondDataSource pool = pool(Db.H2);
+        for (int i = 0; i < 3; i++) {
+            Connection connection = pool.getConnection();
+            connection.setAutoCommit(false);
+            threads.submit(() -> query(connection, "SELECT 1")).get();
+            threads.submit(() -> {
+                        connection.close();
+                        return null;
+                    })
+                    .get();
+        }
+        assertThat(pool.stats()).extracting(PoolStats::idle, PoolStats::created).containsExactly(1, 1L);
+    }
+
+    @Test
+    void rowsClosedUnderAnotherReaderRetireTheConnection() throws Exception {
+        MillpondDataSource pool = pool(Db.H2);
+        ResultSet rows;
+        try (Connection connection = pool.getConnection()) {
+            rows = connection.createStatement().executeQuery("SELECT 1");
+            assertThat(threads.submit(rows::next).get()).isTrue();
+        }
+        assertThatThrownBy(rows::next).isInstanceOf(SQLException.class);
+        eventually(() -> pool.stats().created() == 2);
+    }
+
+    @Test
+    void returningIsBoundedWhenTheDriverHangs() throws Exception {
+        MillpondDataSource pool = pool(driver.dataSource());
+        pool.setResetTimeout(50);
+        CountDownLatch aborted = new CountDownLatch(1);
+        driver.answers.put("Connection.abort", arguments -> {
+            aborted.countDown();
+            return null;
+        });
+        driver.answers.put("Connection.rollback", arguments -> aborted.await(1, TimeUnit.HOURS));
+        try (Connection connection = pool.getConnection()) {
+            connection.setAutoCommit(false);
+            execute(connection, "INSERT");
+        }
+        assertThat(Thread.currentThread().isInterrupted()).isFalse();
+        pool.getConnection().close();
+        assertThat(pool.stats().created()).isEqualTo(2);
+    }
+}

@@ -1,0 +1,215 @@
+package dev.millpond.jdbc.internal.sql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.millpond.jdbc.internal.vendor.Vendor;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SqlScannerTest {
+    /** Under each list of vendors, lines of an effect and a text: S changes the session, T a transaction, M its mode, - nothing. */
+    private static final String TABLE = """
+            # POSTGRESQL MYSQL H2 SQLITE ORACLE SQL_SERVER OTHER
+            - SELECT 1
+            - UPDATE t SET a = 1
+            - INSERT INTO temp VALUES ('; SET a = 1', 'it''s; USE b')
+            - SELECT "set", reset, temp FROM t /* ; SET a = 1 */ -- ; SET a = 1
+            - SELECT 'never closed; SET a = 1
+            - CREATE TABLE t (a int REFERENCES u ON UPDATE SET NULL ON DELETE SET DEFAULT)
+            M SET TRANSACTION ISOLATION LEVEL SERIALIZABLE
+            S set role admin
+            S SELECT ';'; /* why */ SET a = 1
+            S -- first¶SET a = 1
+            S ALTER SESSION SET x = 1
+            S USE other
+            # POSTGRESQL MYSQL H2 SQLITE OTHER
+            T BEGIN
+            T select 1; start transaction
+            T SAVEPOINT a
+            S CREATE TEMPORARY TABLE t (a int)
+            S PREPARE p AS SELECT 1
+            # POSTGRESQL
+            - SET LOCAL a = 1
+            - SET CONSTRAINTS ALL DEFERRED
+            - LOCK TABLE t
+            - SELECT set_config('a', concat('b', 'c'), true), set_config('d', ?, TRUE)
+            - SELECT pg_advisory_xact_lock(1)
+            - SELECT $$; SET a = 1$$, $x$ $$; SET a = 1 $x$, E'\\'; SET a = 1' /* /* */ ; SET a = 1 */
+            - DECLARE c CURSOR WITHOUT HOLD FOR SELECT 1
+            - CREATE TEMP TABLE t (a int) ON COMMIT DROP
+            - INSERT INTO t VALUES (1) ON CONFLICT (a) DO UPDATE SET a = 2
+            - ALTER ROLE a SET b = 1
+            T PREPARE TRANSACTION 'a'
+            S SELECT 'a\\'; SET a = 1
+            S SELECT $1, a$b$; SET a = 1
+            S SELECT pg_catalog.set_config('a', 'true', false)
+            S SELECT "set_config"('a', 'b', ?)
+            S SELECT set_config('a', 'b', NOT true)
+            S SELECT set_config('a', set_config('b', 'c', false), true)
+            S {? = call pg_try_advisory_lock(?)}
+            S DECLARE c CURSOR WITH HOLD FOR SELECT 1
+            S EXPLAIN ANALYZE CREATE TEMP TABLE t AS SELECT 1
+            S CREATE TABLE pg_temp.t (a int)
+            S CREATE OR REPLACE TEMP VIEW v AS SELECT 1
+            S SELECT 1 INTO TEMP t
+            S UPDATE pg_settings SET setting = 1
+            S RESET ALL
+            S LISTEN news
+            S DO 'BEGIN END'
+            # MYSQL
+            - SELECT @a, @@sql_mode, 'a\\'; SET b = 1', `; SET c = 1` # ; SET d = 1
+            - INSERT INTO t SET a = 1 ON DUPLICATE KEY UPDATE a = 2
+            - SET STATEMENT max_statement_time = 1, sql_mode = '' FOR SELECT 1
+            - SET GLOBAL a = 1, GLOBAL b = 2
+            - CALL p(?, @@sql_mode)
+            S SET GLOBAL a = 1, SESSION b = 2
+            S SET STATEMENT a = 1 FOR LOCK TABLES t READ
+            S SET LOCAL a = 1
+            S SET SESSION TRANSACTION READ ONLY
+            S SELECT 1--1; SET a = 1
+            S /*!50700 SET a = 1 */
+            S SELECT @a := 1
+            S SELECT 1 INTO @a
+            S {call p(@a)}
+            S DO GET_LOCK('a', 1)
+            S LOCK TABLES t WRITE
+            S FLUSH TABLES WITH READ LOCK
+            S HANDLER t OPEN
+            # H2
+            - SELECT $$; SET a 1$$ // ; SET a 1
+            S SELECT SET(@a, 1)
+            S SELECT @a := 1
+            S DECLARE LOCAL TEMPORARY TABLE t (a int)
+            # SQLITE
+            - PRAGMA table_info(t)
+            - PRAGMA foreign_keys
+            - SELECT [; PRAGMA a = 1]
+            S PRAGMA main.cache_size = 1
+            S PRAGMA foreign_keys(1)
+            S CREATE TABLE temp.t (a)
+            S ATTACH 'a' AS a
+            # ORACLE
+            - BEGIN p(q'[it's; SET ROLE a]'); a := 1; END;
+            S BEGIN DBMS_SESSION.SET_IDENTIFIER('a'); END;
+            S BEGIN EXECUTE IMMEDIATE 'x'; END;
+            # SQL_SERVER
+            - DECLARE @a int SET @a = 1 UPDATE t SET a = @a OPTION (USE HINT ('x'))
+            T SELECT 1 BEGIN TRAN
+            S UPDATE t SET a = 1 SET NOCOUNT ON
+            S SELECT * INTO #t FROM u
+            S EXEC sp_getapplock 'a', 'Exclusive', 'Session'
+            S EXECUTE AS USER = 'a'
+            """;
+
+    @Test
+    void judgesTheTable() {
+        List<String> wrong = new ArrayList<>();
+        List<Vendor> vendors = List.of();
+        for (String line : TABLE.lines().toList()) {
+            String rest = line.substring(2).replace('¶', '\n');
+            if (line.startsWith("#")) {
+                vendors = Pattern.compile(" ")
+                        .splitAsStream(rest)
+                        .map(Vendor::valueOf)
+                        .toList();
+                continue;
+            }
+            int expected = Map.of(
+                            '-',
+                            0,
+                            'S',
+                            SqlScanner.SESSION,
+                            'T',
+                            SqlScanner.TRANSACTION,
+                            'M',
+                            SqlScanner.TRANSACTION_MODE)
+                    .get(line.charAt(0));
+            for (Vendor vendor : vendors) {
+                SqlScanner scanner = scanner(vendor);
+                int fresh = scanner.scan(rest);
+                int cached = scanner.scan(rest);
+                if (fresh != expected || cached != expected) {
+                    wrong.add(vendor + ": " + line);
+                }
+            }
+        }
+        assertThat(wrong).isEmpty();
+    }
+
+    private static SqlScanner scanner(Vendor vendor) {
+        return new SqlScanner(vendor, vendor == Vendor.MYSQL);
+    }
+
+    @Test
+    void textsWithTheSameHashGetTheirOwnVerdicts() {
+        SqlScanner scanner = scanner(Vendor.POSTGRESQL);
+        assertThat("SET a".hashCode()).isEqualTo("SDs a".hashCode());
+        assertThat(scanner.scan("SDs a")).isZero();
+        assertThat(scanner.scan("SET a")).isEqualTo(SqlScanner.SESSION);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void randomTextChangesNothingInsideQuotesAndHidesNothingAfterThem(Vendor vendor) {
+        List<String> pieces = List.of(
+                "'",
+                "\"",
+                "`",
+                "[",
+                "]",
+                "\\",
+                "$",
+                "$a$",
+                "/*",
+                "*/",
+                "/*!",
+                "--",
+                "#",
+                "\n",
+                " ",
+                ";",
+                "(",
+                ")",
+                "@",
+                ":=",
+                "q",
+                "E",
+                "é",
+                "\u00a0",
+                "\0",
+                "SET ",
+                "BEGIN ",
+                "set_config(");
+        Random random = new Random(vendor.name().hashCode());
+        SqlScanner scanner = scanner(vendor);
+        for (int round = 0; round < 3000; round++) {
+            String noise = random.ints(random.nextInt(20), 0, pieces.size())
+                    .mapToObj(pieces::get)
+                    .collect(Collectors.joining());
+            String quoted = "SELECT '"
+                    + (vendor == Vendor.MYSQL ? noise.replace("\\", "\\\\") : noise).replace("'", "''") + "'";
+            assertThat(scanner.scan(quoted)).as(quoted).isZero();
+            assertThat(scanner.scan(quoted + "; SET a = 1;" + noise) & SqlScanner.SESSION)
+                    .as(quoted)
+                    .isNotZero();
+        }
+    }
+
+    /** Were any of these quadratic, it would take hours. */
+    @ParameterizedTest
+    @ValueSource(strings = {"/*", "$a", "$a$ $b", "(", "set_config(", "''", "q'[", "a", "[", "SET LOCAL a;"})
+    void aHugeTextIsScannedInOnePass(String piece) {
+        String text = "SET a;" + piece.repeat(1_000_000 / piece.length());
+        for (Vendor vendor : List.of(Vendor.POSTGRESQL, Vendor.ORACLE, Vendor.SQL_SERVER)) {
+            assertThat(scanner(vendor).scan(text) & SqlScanner.SESSION).isNotZero();
+        }
+    }
+}
