@@ -3,6 +3,7 @@ package dev.millpond.jmx;
 import dev.millpond.monitor.MonitoredPool;
 import dev.millpond.monitor.PoolListener;
 import dev.millpond.pool.PoolControl;
+import dev.millpond.thread.ThreadPool;
 import java.lang.management.ManagementFactory;
 import java.util.regex.Pattern;
 import javax.management.InstanceAlreadyExistsException;
@@ -26,6 +27,11 @@ public final class PoolMBeans {
     /** Publishes a {@link PoolMXBean}, until the pool or the registration is closed. */
     public static Registration register(PoolControl pool) {
         return register(pool, "Pool", new NamedParameters(new PoolBean(pool), PoolMXBean.class));
+    }
+
+    /** Publishes a {@link ThreadPoolMXBean} with {@code type=ThreadPool}, until the pool ends or the registration is closed. */
+    public static Registration register(ThreadPool pool) {
+        return register(pool, "ThreadPool", new NamedParameters(new ThreadPoolBean(pool), ThreadPoolMXBean.class));
     }
 
     private static Registration register(MonitoredPool pool, String type, StandardMBean bean) {

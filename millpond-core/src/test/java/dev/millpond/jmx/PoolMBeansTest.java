@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.millpond.pool.Lease;
 import dev.millpond.pool.Pool;
+import dev.millpond.thread.ThreadPool;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
@@ -66,6 +67,28 @@ class PoolMBeansTest {
             bean.resume();
             pool.acquire(PATIENCE).close();
         }
+    }
+
+    @Test
+    void showsAndResizesAThreadPool() throws Exception {
+        ObjectName name = new ObjectName("dev.millpond:type=ThreadPool,name=jmx-web");
+        try (ThreadPool pool = ThreadPool.builder().name("jmx-web").build()) {
+            PoolMBeans.register(pool);
+            ThreadPoolMXBean bean = JMX.newMXBeanProxy(SERVER, name, ThreadPoolMXBean.class);
+            pool.runTask(() -> {}).get();
+            await().atMost(PATIENCE).until(() -> bean.getCompleted() == 1);
+            bean.resize(2, 5);
+            assertThat(pool.stats().maxThreads()).isEqualTo(5);
+            assertThat(bean.getMinThreads()).isEqualTo(2);
+        }
+        assertThat(SERVER.isRegistered(name)).isFalse();
+    }
+
+    @Test
+    void aClosedPoolLeavesNoBean() {
+        Pool<Object> pool = pool("jmx-late");
+        pool.close();
+        assertThat(SERVER.isRegistered(PoolMBeans.register(pool).name())).isFalse();
     }
 
     @Test
