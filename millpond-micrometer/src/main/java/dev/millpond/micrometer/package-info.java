@@ -1,0 +1,5 @@
+/** Micrometer meters for pools. */
+@NullMarked
+package dev.millpond.micrometer;
+
+import org.jspecify.annotations.NullMarked;
