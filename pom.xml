@@ -24,6 +24,7 @@
     <module>millpond-cli</module>
     <module>millpond-bom</module>
     <module>integration-tests</module>
+    <module>spring-tests</module>
     <module>benchmarks</module>
     <module>examples</module>
   </modules>

@@ -1,0 +1,49 @@
+package dev.millpond.spring;
+
+import dev.millpond.jdbc.MillpondDataSource;
+import dev.millpond.manager.PoolManager;
+import java.util.function.Supplier;
+import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator;
+import org.springframework.boot.health.contributor.CompositeHealthContributor;
+import org.springframework.boot.health.contributor.Health;
+import org.springframework.boot.health.contributor.HealthContributor;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.boot.jdbc.health.DataSourceHealthIndicator;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
+/** Declares the health checks with Boot 4's types. */
+@Configuration(proxyBeanMethods = false)
+@ConditionalOnClass({HealthContributor.class, ConditionalOnEnabledHealthIndicator.class})
+class Boot4Health {
+    private final HealthChecks<HealthContributor> checks =
+            new HealthChecks<>(Boot4Health::indicator, CompositeHealthContributor::fromMap);
+
+    private static HealthIndicator indicator(Supplier<Verdict> check) {
+        return () -> check.get()
+                .as((status, details) ->
+                        Health.status(status).withDetails(details).build());
+    }
+
+    @Bean
+    @ConditionalOnBean(name = MillpondPoolsAutoConfiguration.MANAGER)
+    @ConditionalOnEnabledHealthIndicator("millpond")
+    HealthContributor millpondHealthContributor(@Qualifier(MillpondPoolsAutoConfiguration.MANAGER) PoolManager pools) {
+        return checks.ofPools(pools);
+    }
+
+    @Bean
+    @ConditionalOnClass(name = "org.springframework.boot.jdbc.health.DataSourceHealthIndicator")
+    @ConditionalOnBean(MillpondDataSource.class)
+    @ConditionalOnMissingBean(name = {"dbHealthIndicator", "dbHealthContributor"})
+    @ConditionalOnEnabledHealthIndicator("db")
+    HealthContributor dbHealthContributor(ConfigurableApplicationContext context) {
+        return new DatabaseHealth<>(checks, (source, query) -> new DataSourceHealthIndicator(source, query), context)
+                .ofAllBeans();
+    }
+}

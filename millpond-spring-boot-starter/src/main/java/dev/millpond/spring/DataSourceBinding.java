@@ -1,0 +1,112 @@
+package dev.millpond.spring;
+
+import dev.millpond.config.Durations;
+import dev.millpond.config.Setting;
+import dev.millpond.config.Settings;
+import dev.millpond.jdbc.JdbcSettings;
+import dev.millpond.jdbc.MillpondDataSource;
+import dev.millpond.pool.PoolSettings;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.bind.BindContext;
+import org.springframework.boot.context.properties.bind.BindHandler;
+import org.springframework.boot.context.properties.bind.Bindable;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
+import org.springframework.core.env.Environment;
+import org.springframework.util.StringUtils;
+
+/**
+ * Configures the main DataSource. Each source overrides those before it: {@code spring.datasource.*}, HikariCP's keys,
+ * Millpond's own, and a bean of connection details. But for the third, that is the order in which Boot sets up HikariCP.
+ */
+final class DataSourceBinding {
+    private static final Log LOG = LogFactory.getLog(DataSourceBinding.class);
+    private static final String HIKARI = "spring.datasource.hikari";
+    private static final String MILLPOND = "millpond.datasource";
+    private static final List<Setting<?>> SETTINGS = Stream.concat(
+                    PoolSettings.ALL.stream(), Stream.of(JdbcSettings.SESSION_RESET))
+            .toList();
+
+    private DataSourceBinding() {}
+
+    static MillpondDataSource create(Environment environment, @Nullable String name, Login login, boolean loginIsBean) {
+        MillpondDataSource pool = new MillpondDataSource();
+        if (StringUtils.hasText(name)) {
+            pool.setPoolName(name);
+        }
+        logIn(pool, login, environment);
+        bindHikariKeys(pool, environment);
+        pool.setSettings(ownSettings(environment));
+        if (loginIsBean) {
+            logIn(pool, login, environment);
+        }
+        return pool;
+    }
+
+    private static void logIn(MillpondDataSource pool, Login login, Environment environment) {
+        if (!environment.containsProperty(HIKARI + ".data-source-class-name")) {
+            pool.setDriverClassName(login.getDriverClassName());
+        }
+        pool.setJdbcUrl(login.getJdbcUrl());
+        pool.setUsername(login.getUsername());
+        pool.setPassword(login.getPassword());
+    }
+
+    private static void bindHikariKeys(MillpondDataSource pool, Environment environment) {
+        Set<String> bound = new HashSet<>();
+        var unused = Binder.get(environment).bind(HIKARI, Bindable.ofInstance(pool), new BindHandler() {
+            @Override
+            public Object onSuccess(
+                    ConfigurationPropertyName name, Bindable<?> target, BindContext context, Object result) {
+                bound.add(PropertyNames.plain(name));
+                return result;
+            }
+        });
+        for (String unknown : namesOtherThan(bound, HIKARI, environment)) {
+            LOG.warn(unknown + " is ignored: neither HikariCP nor Millpond has such a property");
+        }
+    }
+
+    private static Settings ownSettings(Environment environment) {
+        Set<String> known = SETTINGS.stream()
+                .map(setting -> PropertyNames.plain(MILLPOND + "." + setting))
+                .collect(Collectors.toSet());
+        List<String> unknown = namesOtherThan(known, MILLPOND, environment);
+        if (!unknown.isEmpty()) {
+            throw new IllegalArgumentException("Unknown " + unknown + "; " + MILLPOND + " takes "
+                    + SETTINGS.stream().map(Setting::key).toList());
+        }
+        Settings settings = Settings.defaults();
+        for (Setting<?> setting : SETTINGS) {
+            settings = with(settings, setting, Binder.get(environment));
+        }
+        return settings;
+    }
+
+    private static <T> Settings with(Settings settings, Setting<T> setting, Binder binder) {
+        String name = MILLPOND + "." + setting.key();
+        try {
+            // Times read as they do for every other pool; Spring would take a bare number for milliseconds.
+            var value = setting.type() == Duration.class
+                    ? binder.bind(name, String.class).map(text -> setting.type().cast(Durations.parse(text.strip())))
+                    : binder.bind(name, setting.type());
+            return value.isBound() ? settings.with(setting, value.get()) : settings;
+        } catch (IllegalArgumentException refused) {
+            throw new IllegalArgumentException(name + ": " + refused.getMessage(), refused);
+        }
+    }
+
+    private static List<String> namesOtherThan(Set<String> plainNames, String prefix, Environment environment) {
+        return PropertyNames.under(environment, prefix).stream()
+                .filter(name -> !plainNames.contains(PropertyNames.plain(name)))
+                .toList();
+    }
+}

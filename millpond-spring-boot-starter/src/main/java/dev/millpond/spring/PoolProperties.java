@@ -1,0 +1,153 @@
+package dev.millpond.spring;
+
+import dev.millpond.jdbc.SessionReset;
+import dev.millpond.monitor.Sizing;
+import dev.millpond.pool.LendingOrder;
+import dev.millpond.thread.Overflow;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.springframework.boot.context.properties.bind.Name;
+
+/**
+ * The keys of one entry of {@code millpond.pools}, for IDEs, which complete a map's values from their class. Nothing is
+ * bound to it: each kind checks its own settings. A test holds it equal to their declarations.
+ *
+ * @param type jdbc, threads, socket, corba, tuxedo, or the name of a PoolItem class.
+ * @param minSize The fewest resources kept.
+ * @param maxSize The most resources open at once.
+ * @param minIdle Spare idle resources to keep ready, within the maximum.
+ * @param acquireTimeout How long a borrower waits.
+ * @param idleTimeout How long a peak is remembered before the surplus goes.
+ * @param maxLifetime The age at which a resource is renewed, less up to a quarter to spread renewals; 0 means never.
+ * @param validateAfter How long a resource may be idle and still be lent unchecked.
+ * @param keepaliveTime How often an idle resource is checked; 0 means never.
+ * @param validationTimeout The limit on one check, repair or destruction.
+ * @param resetTimeout The limit on a reset that needs the server.
+ * @param closeGrace How long closing waits for holders.
+ * @param maxWaiters The most borrowers that may wait; more are refused at once.
+ * @param failFast Whether borrowers are refused at once while the pool is down.
+ * @param leakThreshold The hold time after which a lease is logged with its borrow's stack; 0 means never.
+ * @param reclaimAfter The hold time after which a lease is ended and its resource destroyed; 0 means never.
+ * @param lendingOrder Which idle resource a borrower gets.
+ * @param sizing The sizing policy.
+ * @param minThreads (threads) The fewest workers kept.
+ * @param maxThreads (threads) The most workers that run at once.
+ * @param keepAlive (threads) How long a peak is remembered before the surplus workers go.
+ * @param queueCapacity (threads) The most tasks that may wait for a worker.
+ * @param overflow (threads) What becomes of a task when the pool is full.
+ * @param overflowTimeout (threads) How long a submitter waits for room, when overflow is wait.
+ * @param queueTimeout (threads) The time in the queue after which a task expires; 0 means never.
+ * @param runTimeout (threads) The running time after which a task is interrupted; 0 means never.
+ * @param stuckThreshold (threads) The running time after which a task is reported with its stack; 0 means never.
+ * @param url (jdbc) The URL that the driver gets.
+ * @param username (jdbc, tuxedo) The user of new connections.
+ * @param password (jdbc, tuxedo) That user's password.
+ * @param driverClassName (jdbc) The driver's class, if the URL does not find it.
+ * @param dataSourceClassName (jdbc) A vendor's DataSource class, in place of the URL.
+ * @param properties (jdbc) Properties of the driver, or of the vendor's DataSource.
+ * @param autoCommit (jdbc) The mode that each borrower starts with.
+ * @param readOnly (jdbc) Whether each borrower starts read-only.
+ * @param transactionIsolation (jdbc) The isolation level that each borrower starts with.
+ * @param catalog (jdbc) The catalog that each borrower starts in.
+ * @param schema (jdbc) The schema that each borrower starts in.
+ * @param connectionInitSql (jdbc) SQL that prepares each new session.
+ * @param connectionTestQuery (jdbc) A query that replaces the driver's own check.
+ * @param sessionReset (jdbc) When state that SQL changed is undone.
+ * @param host (socket) The server's name or IP address.
+ * @param port (socket) The server's port.
+ * @param connectTimeout (corba, socket) The limit on connecting, and on each read of the TLS handshake.
+ * @param readTimeout (socket) The limit on one read; 0 means none.
+ * @param oneWay (socket) Whether some messages get no reply, so that a lease may end with a write.
+ * @param tls (socket) Whether to use TLS.
+ * @param verifyHostName (socket) Whether the server's certificate must name the host.
+ * @param trustedCertificates (socket) A PEM file of the certificates to trust, in place of those that the JVM trusts.
+ * @param keyStore (socket) A PKCS #12 file with the client's key and certificate.
+ * @param keyStorePassword (socket) The password of that file.
+ * @param handshake (socket) Text to send on each new socket, such as a login.
+ * @param handshakeReply (socket) The whole of what the server must then send.
+ * @param loginRefusal (socket) How that reply starts if the login is wrong, which is retried rarely.
+ * @param ping (socket) Text to send to check an idle socket.
+ * @param pingReply (socket) The whole of what the server must answer.
+ * @param interfaceName (corba) The Java interface that the IDL compiler made; its Helper class narrows.
+ * @param reference (corba) Where the object is.
+ * @param callTimeout (corba) How long a call waits for its reply; 0 means for ever.
+ * @param orbPerEntry (corba) Whether each reference has an ORB, and so a connection, of its own.
+ * @param orbProperties (corba) Properties for the ORB, which override those that the pool sets.
+ * @param addresses (tuxedo) The Jolt listeners; new sessions take them in turn, and skip those that are down.
+ * @param role (tuxedo) The user's role, which Tuxedo calls the client name.
+ * @param applicationPassword (tuxedo) The application's password.
+ * @param sendTimeout (tuxedo) The limit on sending a request, rounded up to seconds.
+ * @param receiveTimeout (tuxedo) How long a call waits for its reply, rounded up to seconds.
+ * @param pingService (tuxedo) A harmless service, called with no fields to check an idle session.
+ * @param settings (a PoolItem class) What each item is opened with.
+ */
+public record PoolProperties(
+        String type,
+        Integer minSize,
+        Integer maxSize,
+        Integer minIdle,
+        Duration acquireTimeout,
+        Duration idleTimeout,
+        Duration maxLifetime,
+        Duration validateAfter,
+        Duration keepaliveTime,
+        Duration validationTimeout,
+        Duration resetTimeout,
+        Duration closeGrace,
+        Integer maxWaiters,
+        Boolean failFast,
+        Duration leakThreshold,
+        Duration reclaimAfter,
+        LendingOrder lendingOrder,
+        Sizing sizing,
+        Integer minThreads,
+        Integer maxThreads,
+        Duration keepAlive,
+        Integer queueCapacity,
+        Overflow overflow,
+        Duration overflowTimeout,
+        Duration queueTimeout,
+        Duration runTimeout,
+        Duration stuckThreshold,
+        String url,
+        String username,
+        String password,
+        String driverClassName,
+        String dataSourceClassName,
+        Map<String, String> properties,
+        Boolean autoCommit,
+        Boolean readOnly,
+        String transactionIsolation,
+        String catalog,
+        String schema,
+        String connectionInitSql,
+        String connectionTestQuery,
+        SessionReset sessionReset,
+        String host,
+        Integer port,
+        Duration connectTimeout,
+        Duration readTimeout,
+        Boolean oneWay,
+        Boolean tls,
+        Boolean verifyHostName,
+        String trustedCertificates,
+        String keyStore,
+        String keyStorePassword,
+        String handshake,
+        String handshakeReply,
+        String loginRefusal,
+        String ping,
+        String pingReply,
+        @Name("interface") String interfaceName,
+        String reference,
+        Duration callTimeout,
+        Boolean orbPerEntry,
+        Map<String, String> orbProperties,
+        List<String> addresses,
+        String role,
+        String applicationPassword,
+        Duration sendTimeout,
+        Duration receiveTimeout,
+        String pingService,
+        Map<String, String> settings) {}

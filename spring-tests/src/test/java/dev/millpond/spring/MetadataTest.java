@@ -1,0 +1,87 @@
+package dev.millpond.spring;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.millpond.config.Setting;
+import dev.millpond.jdbc.JdbcSettings;
+import dev.millpond.kind.PoolKind;
+import dev.millpond.manager.ConfigReader;
+import dev.millpond.pool.PoolSettings;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.reflect.Parameter;
+import java.net.URL;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+import org.springframework.boot.configurationmetadata.ConfigurationMetadataProperty;
+import org.springframework.boot.configurationmetadata.ConfigurationMetadataRepositoryJsonBuilder;
+import org.springframework.boot.context.properties.bind.Name;
+
+/** Holds what IDEs complete to the declarations of the settings. */
+class MetadataTest {
+    private static Map<String, ConfigurationMetadataProperty> metadata() throws IOException {
+        var repository = ConfigurationMetadataRepositoryJsonBuilder.create();
+        for (URL file : Collections.list(
+                MetadataTest.class.getClassLoader().getResources("META-INF/spring-configuration-metadata.json"))) {
+            if (file.getPath().contains("millpond-spring-boot-starter")) {
+                try (InputStream json = file.openStream()) {
+                    repository.withJsonResource(json);
+                }
+            }
+        }
+        return repository.build().getAllProperties();
+    }
+
+    private static <T> String defaultOf(Setting<T> setting) {
+        return setting.show(setting.defaultValue().orElseThrow());
+    }
+
+    private static String describe(Parameter component) {
+        Name renamed = component.getAnnotation(Name.class);
+        return (renamed == null ? component.getName() : renamed.value()) + ": "
+                + component.getType().getSimpleName();
+    }
+
+    @Test
+    void aPoolOffersEverySettingOfEveryKind() throws IOException {
+        assertThat(metadata().get("millpond.pools").getType())
+                .isEqualTo("java.util.Map<java.lang.String," + PoolProperties.class.getName() + ">");
+
+        Set<String> declared = new HashSet<>(Set.of("type: String", "settings: Map"));
+        for (PoolKind kind : ConfigReader.standard().kinds()) {
+            kind.settings()
+                    .forEach(setting ->
+                            declared.add(setting.name() + ": " + setting.type().getSimpleName()));
+        }
+        assertThat(PoolProperties.class.getDeclaredConstructors()[0].getParameters())
+                .as("the components of the starter's PoolProperties")
+                .extracting(MetadataTest::describe)
+                .containsExactlyInAnyOrderElementsOf(declared);
+    }
+
+    @Test
+    void theMainDataSourceOffersItsSettings() throws IOException {
+        List<Setting<?>> declared = new ArrayList<>(PoolSettings.ALL);
+        declared.add(JdbcSettings.SESSION_RESET);
+
+        assertThat(metadata().values())
+                .filteredOn(property -> property.getId().startsWith("millpond.datasource."))
+                .map(property -> List.of(
+                        property.getId(),
+                        property.getType(),
+                        String.valueOf(property.getDefaultValue()),
+                        property.getDescription()))
+                .containsExactlyInAnyOrderElementsOf(declared.stream()
+                        .map(setting -> List.of(
+                                "millpond.datasource." + setting.key(),
+                                setting.type().getName(),
+                                defaultOf(setting),
+                                setting.meaning()))
+                        .toList());
+    }
+}
