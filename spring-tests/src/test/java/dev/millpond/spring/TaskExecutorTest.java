@@ -136,7 +136,7 @@ class TaskExecutorTest {
             var result = context.getBean(Jobs.class).run(() -> {
                 throw failure;
             });
-            assertThatThrownBy(result::get).hasCauseReference(failure);
+            assertThatThrownBy(result::get).cause().isSameAs(failure);
             await().atMost(PATIENCE).until(() -> pool(context).stats().failed() == 1);
         });
     }
