@@ -26,8 +26,17 @@ class CrewModelTest {
     @Test
     void aTaskIsFoundByAWorkerThatIsGoingToRest() {
         check(pool -> {
-            pool.submit(() -> 1).get();
-            pool.submit(() -> 2).get();
+            // This thread plays the worker, so that every interleaving lies within the race.
+            Parts parts = pool.parts;
+            Worker worker = new Worker(parts);
+            parts.crew.reserve(1);
+            parts.crew.enlist(worker);
+            pool.execute(() -> {});
+            parts.queue.poll();
+            Thread submitter = start(() -> pool.execute(() -> {}));
+            parts.crew.rest(worker);
+            submitter.join();
+            require(worker.status == Worker.Status.AWAKE);
         });
     }
 
