@@ -14,12 +14,16 @@ import org.jspecify.annotations.Nullable;
 public final class ResultSetHandle extends ForwardingResultSet {
     private @Nullable StatementHandle statement;
 
-    /** The thread that last moved to a row; null before the first and after the last. Set inside a guarded call. */
+    /**
+     * The thread that may be reading; null after the last row. Set inside a guarded call. The borrowing thread is the
+     * reader from the start, so that its loop never takes the slow branch and the compiler can lift the checks out.
+     */
     private @Nullable Thread reader;
 
     ResultSetHandle(ConnectionHandle loan, ResultSet rows, @Nullable StatementHandle statement) {
         super(loan, rows);
         this.statement = statement;
+        this.reader = loan.owner == Thread.currentThread() ? loan.owner : null;
     }
 
     @Override
