@@ -2,7 +2,7 @@ package dev.millpond.pool;
 
 /**
  * Makes and looks after one kind of resource. The pool calls it from several threads at once, but for one resource
- * one call at a time, except that it destroys a resource whose check, reset or repair has hung. Any method may throw
+ * one call at a time, except that it destroys a resource whose check or reset has hung. Any method may throw
  * anything without costing the pool capacity.
  *
  * @param <T> the resource

@@ -3,6 +3,7 @@ package dev.millpond.pool;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millpond.monitor.PoolListener;
+import dev.millpond.monitor.PoolStats;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -256,20 +257,23 @@ class HealingTest extends PoolFixture {
                 throw new IllegalStateException("closed by peer");
             }
         };
-        pool = Pool.builder(unfit)
-                .clock(clock)
-                .maxSize(1)
-                .acquireTimeout(seconds(1))
-                .build();
-        Future<Lease<Widget>> borrow = inThread("borrower", pool::acquire);
+        pool = Pool.builder(unfit).clock(clock).acquireTimeout(seconds(3)).build();
+        List<Future<Lease<Widget>>> borrows = Stream.generate(() -> inThread("borrower", pool::acquire))
+                .limit(10)
+                .toList();
 
-        for (int step = 1; step <= 10; step++) {
-            long round = step;
-            await(() -> pool.stats().destroyed() == round && pool.stats().waiting() == 1);
+        for (int step = 0; step < 30; step++) {
+            await(() -> {
+                PoolStats stats = pool.stats();
+                return stats.waiting() == 10 && stats.size() + stats.creating() == 0;
+            });
             clock.advance(millis(100));
         }
 
-        assertThat(failure(borrow)).isInstanceOf(PoolTimeoutException.class);
-        assertThat(unfit.attempts).hasValueLessThanOrEqualTo(11);
+        assertThat(borrows)
+                .allSatisfy(borrow -> assertThat(failure(borrow))
+                        .isInstanceOf(PoolTimeoutException.class)
+                        .hasMessageContaining("unfit to lend"));
+        assertThat(unfit.attempts).hasValueLessThan(30);
     }
 }

@@ -3,6 +3,11 @@ package dev.millpond.pool;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
 
@@ -150,5 +155,86 @@ class HungCallTest extends PoolFixture {
             await(() -> other.stats().destroyed() > 0);
             assertThat(hang.stuck()).isGreaterThanOrEqualTo(2);
         }
+    }
+
+    @Test
+    void aCreationFarSlowerThanTheTimeoutGetsToFinish() {
+        Map<Long, CountDownLatch> running = new ConcurrentHashMap<>();
+        factory.onCreate = widget -> {
+            long start = clock.nanoTime();
+            CountDownLatch done = running.computeIfAbsent(start, time -> new CountDownLatch(1));
+            try {
+                done.await();
+            } finally {
+                running.remove(start);
+            }
+        };
+        pool = builder(1, 1).build();
+
+        await(() -> {
+            running.forEach((start, done) -> {
+                if (clock.nanoTime() - start >= seconds(100).toNanos()) {
+                    done.countDown();
+                }
+            });
+            clock.advance(seconds(1));
+            return pool.stats().created() > 0;
+        });
+
+        assertThat(factory.attempts).hasValueLessThan(100);
+    }
+
+    @Test
+    void aWholePoolOfHungChecksDoesNotHoldUpCreation() throws Exception {
+        start(builder(32, 32));
+        factory.onValidate = widget -> hang.enter();
+        clock.advance(seconds(1));
+        List<Future<Lease<Widget>>> borrows = new ArrayList<>();
+        while (borrows.size() < 32) {
+            borrows.add(waiter());
+        }
+        await(() -> hang.stuck() == 32);
+
+        clock.advance(seconds(5));
+
+        for (Future<Lease<Widget>> borrow : borrows) {
+            assertThat(result(borrow).get().id).isGreaterThan(32);
+        }
+    }
+
+    @Test
+    void checksThatAreMerelySlowAreHurriedOnlyOnce() throws Exception {
+        start(builder(1, 1));
+        factory.onValidate = widget -> hang.enter();
+        clock.advance(seconds(1));
+        Future<Lease<Widget>> first = waiter();
+        clock.advance(seconds(1));
+        result(first).close();
+        clock.advance(seconds(1));
+
+        Future<Lease<Widget>> second = waiter();
+        clock.advance(seconds(2));
+        clock.advance(seconds(1));
+        hang.release();
+
+        assertThat(result(second).get().id).isEqualTo(2);
+    }
+
+    @Test
+    void aResourceWhoseRepairHangsIsReplacedAndDestroyedOnlyWhenTheRepairReturns() throws Exception {
+        factory.mends = true;
+        factory.onRepair = widget -> hang.enter();
+        start(builder(1, 1));
+        Widget widget = factory.made.get(0);
+        pool.acquire().repair(new IOException());
+        await(() -> hang.stuck() == 1);
+
+        clock.advance(seconds(5));
+        assertThat(pool.acquire().get()).isNotSameAs(widget);
+        assertThat(widget.isDestroyed()).isFalse();
+        hang.release();
+
+        await(widget::isDestroyed);
+        assertThat(widget.resets).hasValue(0);
     }
 }

@@ -168,4 +168,34 @@ class KeyedPoolTest extends PoolFixture {
 
         assertThatThrownBy(() -> keyed(1, 1).settings(one).build()).hasMessageContaining("minSize");
     }
+
+    @Test
+    void anUnreachableKeyIsNotProbedForEver() throws Exception {
+        factory.onCreate = widget -> hang.enter();
+        keyed = keyed(1, 1).clock(clock).idleTimeout(seconds(3)).build();
+        assertThat(keyed.tryAcquire("slow")).isEmpty();
+
+        for (int second = 0; second < 10; second++) {
+            clock.advance(seconds(1));
+        }
+
+        assertThat(keyed.size()).isZero();
+        assertThat(factory.attempts).hasValueLessThanOrEqualTo(4);
+        hang.release();
+    }
+
+    @Test
+    void aSecondBorrowIsNotStarvedByKeysThatAreUsedJustOftenEnoughToStayWarm() throws Exception {
+        keyed = keyed(2, 2).clock(clock).build();
+        keyed.acquire("nested");
+        keyed.acquire("warm").close();
+        Future<Lease<Widget>> second = waiterFor("nested");
+
+        for (int step = 0; step < 20; step++) {
+            keyed.tryAcquire("warm").orElseThrow().close();
+            clock.advance(millis(50));
+        }
+
+        assertThat(result(second).get().id).isEqualTo(3);
+    }
 }

@@ -130,4 +130,16 @@ class OutageTest extends PoolFixture {
                     .hasMessageContaining("null");
         }
     }
+
+    @Test
+    void aChangedPasswordIsTriedOnceNotByEveryReplacement() {
+        start(builder(20, 20));
+        factory.refusal = Refusal.CREDENTIALS;
+        factory.onCreate = WidgetFactory.throwing(refused);
+
+        pool.renew();
+
+        await(() -> pool.stats().destroyed() == 20 && pool.stats().creating() == 0);
+        assertThat(factory.attempts).hasValue(21);
+    }
 }

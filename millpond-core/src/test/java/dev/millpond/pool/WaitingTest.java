@@ -201,4 +201,18 @@ class WaitingTest extends PoolFixture {
                 .isLessThan(5);
         assertThat(borrow).isNotDone();
     }
+
+    @Test
+    void borrowersWhoOnlyAwaitACheckDoNotCountAgainstTheCap() throws Exception {
+        start(builder(5, 5).maxWaiters(1));
+        factory.onValidate = widget -> hang.enter();
+        clock.advance(seconds(1));
+        List<Future<Lease<Widget>>> borrows = List.of(waiter(), waiter(), waiter(), waiter(), waiter());
+
+        hang.release();
+
+        for (Future<Lease<Widget>> borrow : borrows) {
+            assertThat(result(borrow)).isNotNull();
+        }
+    }
 }

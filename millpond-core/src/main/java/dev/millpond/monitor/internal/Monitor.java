@@ -3,8 +3,10 @@ package dev.millpond.monitor.internal;
 import dev.millpond.monitor.MonotonicClock;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
-import java.util.TreeSet;
+import java.util.PriorityQueue;
+import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -19,14 +21,15 @@ public final class Monitor {
     /** Guards the static fields and each watch's schedule. Never held during a tick. */
     private static final Object LOCK = new Object();
 
-    /** Every watch that is not cancelled, soonest first. */
-    private static final TreeSet<Watch> SCHEDULE =
-            new TreeSet<>(Comparator.<Watch>comparingLong(watch -> watch.due).thenComparingLong(watch -> watch.id));
+    /** Every watch that is started and not cancelled. */
+    private static final Set<Watch> WATCHES = new HashSet<>();
+
+    /** Those, but for the one in its tick, soonest first. A heap, so that rescheduling needs no memory. */
+    private static final PriorityQueue<Watch> SCHEDULE =
+            new PriorityQueue<>(Comparator.comparingLong(watch -> watch.due));
 
     /** The thread in charge; any other monitor thread ends. Null exactly when nothing is watched. */
     private static @Nullable Thread thread;
-
-    private static long watchCount;
 
     /** The sum of all pauses so far. */
     private static volatile long pausedTotal;
@@ -35,16 +38,14 @@ public final class Monitor {
 
     /** Prepares to tick a pool; nothing happens until {@link Watch#start()}. */
     public static Watch watch(MonotonicClock clock, Watched pool) {
-        synchronized (LOCK) {
-            return new Watch(clock, pool, watchCount++);
-        }
+        return new Watch(clock, pool);
     }
 
     /** Ticks, on the calling thread, every pool that runs on this clock. A manual clock calls it as it moves. */
     public static void tickNow(MonotonicClock clock) {
         List<Watch> watches;
         synchronized (LOCK) {
-            watches = new ArrayList<>(SCHEDULE);
+            watches = new ArrayList<>(WATCHES);
         }
         watches.stream().filter(watch -> watch.clock == clock).forEach(watch -> watch.tick(true));
     }
@@ -56,7 +57,7 @@ public final class Monitor {
     private static void run() {
         long expected = elapsed();
         while (true) {
-            Watch next;
+            Watch next = null;
             long sleep;
             synchronized (LOCK) {
                 if (thread != Thread.currentThread()) {
@@ -66,18 +67,16 @@ public final class Monitor {
                 if (now - expected >= PAUSE_NANOS) {
                     notePause(now - expected);
                 }
-                next = SCHEDULE.first();
-                sleep = Math.max(0, next.due - now);
+                sleep = SCHEDULE.isEmpty() ? Watched.QUIET_TICK : Math.max(0, SCHEDULE.element().due - now);
                 expected = now + sleep;
                 if (sleep == 0) {
-                    // Provisional, so that a wake-up during the tick is not overwritten after it.
-                    next.moveTo(Long.MAX_VALUE);
+                    next = SCHEDULE.remove();
+                    next.due = Long.MAX_VALUE; // So that a wake-up during the tick is not overwritten after it.
                 }
             }
-            if (sleep == 0) {
+            if (next != null) {
                 next.tickAndReschedule();
             } else {
-                next = null; // A pool that closes meanwhile must be collectable.
                 Thread.interrupted();
                 LockSupport.parkNanos(sleep);
                 expected = Math.min(expected, elapsed());
@@ -94,7 +93,6 @@ public final class Monitor {
     public static final class Watch {
         private final MonotonicClock clock;
         private final Watched pool;
-        private final long id;
 
         /** When to look next, in {@link #elapsed()} time. Guarded by LOCK. */
         private long due;
@@ -106,10 +104,9 @@ public final class Monitor {
         private long dueOnClock;
         private long pausedSeen = pausedTotal;
 
-        private Watch(MonotonicClock clock, Watched pool, long id) {
+        private Watch(MonotonicClock clock, Watched pool) {
             this.clock = clock;
             this.pool = pool;
-            this.id = id;
         }
 
         /** Starts the ticks. */
@@ -121,6 +118,7 @@ public final class Monitor {
                     thread = started;
                 }
                 due = elapsed();
+                WATCHES.add(this);
                 SCHEDULE.add(this);
                 LockSupport.unpark(thread);
             }
@@ -131,7 +129,11 @@ public final class Monitor {
             if (!woken) {
                 woken = true;
                 synchronized (LOCK) {
-                    moveTo(elapsed());
+                    boolean scheduled = SCHEDULE.remove(this);
+                    due = elapsed();
+                    if (scheduled) {
+                        SCHEDULE.add(this);
+                    }
                     LockSupport.unpark(thread);
                 }
             }
@@ -141,7 +143,8 @@ public final class Monitor {
         public void cancel() {
             Thread ending = null;
             synchronized (LOCK) {
-                if (SCHEDULE.remove(this) && SCHEDULE.isEmpty()) {
+                SCHEDULE.remove(this);
+                if (WATCHES.remove(this) && WATCHES.isEmpty()) {
                     ending = thread;
                     thread = null;
                 }
@@ -149,13 +152,6 @@ public final class Monitor {
             if (ending != null && ending != Thread.currentThread()) {
                 LockSupport.unpark(ending);
                 PoolThreads.join(ending, System.nanoTime() + PAUSE_NANOS);
-            }
-        }
-
-        private void moveTo(long time) {
-            if (SCHEDULE.remove(this)) {
-                due = time;
-                SCHEDULE.add(this);
             }
         }
 
@@ -167,8 +163,19 @@ public final class Monitor {
                 long grid = sleep >= Watched.QUIET_TICK ? Watched.QUIET_TICK : Watched.USUAL_TICK;
                 time -= time % grid;
             }
+            while (!reschedule(time)) {
+                LockSupport.parkNanos(Watched.URGENT_TICK);
+            }
+        }
+
+        private boolean reschedule(long time) {
             synchronized (LOCK) {
-                moveTo(Math.min(due, time));
+                try {
+                    due = Math.min(due, time);
+                    return !WATCHES.contains(this) || SCHEDULE.add(this);
+                } catch (OutOfMemoryError full) {
+                    return false; // Another pool took this one's room in the heap, which then had to grow.
+                }
             }
         }
 

@@ -33,7 +33,7 @@ final class Call<T> {
     /** No waiter counts on it any longer. */
     boolean late;
     /** The pool has carried on without it: it holds no place and no slot. */
-    boolean abandoned;
+    volatile boolean abandoned;
 
     boolean aborted;
 

@@ -13,6 +13,7 @@ final class Calls<T> {
     private final Set<Call<T>> inFlight = new LinkedHashSet<>();
     private final int[] onTime = new int[Call.Kind.values().length];
     private int abandoned;
+    private int abandonedCreations;
     private long started;
 
     Calls(Engine<T> engine) {
@@ -35,6 +36,7 @@ final class Calls<T> {
             inFlight.remove(call);
             if (call.abandoned) {
                 abandoned--;
+                abandonedCreations -= call.kind == Call.Kind.CREATE ? 1 : 0;
             } else if (!call.late) {
                 count(call.kind, -1);
             }
@@ -70,6 +72,7 @@ final class Calls<T> {
         markLate(call);
         call.abandoned = true;
         abandoned++;
+        abandonedCreations += call.kind == Call.Kind.CREATE ? 1 : 0;
         return true;
     }
 
@@ -79,6 +82,10 @@ final class Calls<T> {
 
     int abandoned() {
         return abandoned;
+    }
+
+    int abandonedCreations() {
+        return abandonedCreations;
     }
 
     /** Counts the calls that are not abandoned. */

@@ -26,7 +26,7 @@ final class Diagnosis {
         int abandoned = engine.calls.abandoned();
         if (abandoned > 0) {
             text.append(" Overdue calls that have not returned: " + abandoned)
-                    .append(abandoned < Watchdog.ABANDONED_CAP ? "." : ", which is the cap, so it probes slowly.");
+                    .append(engine.watchdog.excess() < 0 ? "." : ", which is the cap, so it probes slowly.");
         }
         if (!holders.isEmpty()) {
             text.append(holders.stream()
@@ -53,6 +53,14 @@ final class Diagnosis {
         if (engine.outage.isActive()) {
             return "creation hangs, so the server may be unreachable";
         }
+        if (engine.outage.isHungUpOn()) {
+            return "new resources are unfit to lend, so the server may be accepting and then hanging up";
+        }
+        if (!engine.host.quota.hasRoom()
+                && engine.stock.places() < engine.settings().get(PoolSettings.MAX_SIZE)
+                && engine.calls.awaited() == 0) {
+            return "it is exhausted at the total for all keys";
+        }
         if (engine.supply.creating() > 0) {
             return "a resource is still being created, so the server may be slow or unreachable";
         }
@@ -65,7 +73,7 @@ final class Diagnosis {
         if (engine.sizer.limit() < engine.settings().get(PoolSettings.MAX_SIZE)) {
             return "it is exhausted at the limit of " + engine.sizer.limit() + " that its sizing policy set";
         }
-        return engine.host.quota.hasRoom() ? "it is exhausted" : "it is exhausted at the total for all keys";
+        return "it is exhausted";
     }
 
     private static List<Holder> holders(Engine<?> engine) {

@@ -40,6 +40,8 @@ public final class Engine<T> implements PoolControl {
     static final int OBSERVED = 1 << 4;
     /** The factory looks at each resource before it is lent. */
     static final int SCREENED = 1 << 5;
+    /** The pool is lightly used, so each borrow makes sure that the monitor has not stood still. */
+    static final int WARY = 1 << 6;
 
     private static final long CHECK_WAIT_NANOS = 100_000_000;
 
@@ -151,27 +153,20 @@ public final class Engine<T> implements PoolControl {
     private @Nullable Slot<T> borrow(long timeoutNanos, Patience patience) throws InterruptedException {
         boolean observed = gateHas(OBSERVED);
         long start = observed ? now() : 0;
+        if (gateHas(WARY)) {
+            upkeep.suspectAllIfOverdue();
+        }
         Slot<T> slot = lender.search();
-        if (slot == null || !passesScreening(slot)) {
+        if (slot == null || !returns.passesScreening(slot)) {
             long since = now();
             do {
                 slot = lender.await(since, timeoutNanos, patience);
-            } while (slot != null && !passesScreening(slot));
+            } while (slot != null && !returns.passesScreening(slot));
         }
         if (observed && slot != null) {
             observe(slot, start);
         }
         return slot;
-    }
-
-    private boolean passesScreening(Slot<T> slot) {
-        if (!factory.screens || factory.isLendable(slot.resource())) {
-            return true;
-        }
-        if (slot.beginReturn(slot.stamp())) {
-            returns.unlendable(slot);
-        }
-        return false;
     }
 
     private void observe(Slot<T> slot, long start) {
@@ -307,6 +302,9 @@ public final class Engine<T> implements PoolControl {
         int working = census.trusted() + calls.onTime(Call.Kind.CHECK);
         if (outage.needsProbe()) {
             return working == 0 ? Health.DOWN : Health.DEGRADED;
+        }
+        if (working == 0 && (outage.isHungUpOn() || watchdog.excess() >= 0)) {
+            return Health.DEGRADED;
         }
         if (working == 0 && table.size() > 0 && calls.awaited() > 0 && calls.onTime(Call.Kind.REPAIR) == 0) {
             return Health.DEGRADED; // All its checks are late.

@@ -24,6 +24,7 @@ final class Inspector<T> {
     private final class Examination implements Call.Body {
         final T resource;
         final boolean mend;
+        volatile @Nullable Call<T> call;
         boolean sound;
         boolean stopgap;
 
@@ -35,7 +36,7 @@ final class Inspector<T> {
         @Override
         public void run() throws Exception {
             if (mend) {
-                if (!engine.factory.user.repair(resource)) {
+                if (!engine.factory.user.repair(resource) || (call != null && call.abandoned)) {
                     return;
                 }
                 engine.factory.user.reset(resource);
@@ -152,6 +153,7 @@ final class Inspector<T> {
 
     private void noteBroken() {
         engine.counts.broken++;
+        engine.outage.doubt();
         suspectAll();
     }
 
@@ -160,8 +162,11 @@ final class Inspector<T> {
         slot.clear(SlotState.SUSPECT);
         slot.checkDue = false;
         Examination examination = new Examination(slot.resource(), kind == Call.Kind.REPAIR);
-        engine.calls.start(kind, slot, examination, (call, failure) -> {
+        examination.call = engine.calls.start(kind, slot, examination, (call, failure) -> {
             if (call.abandoned) {
+                if (examination.mend) {
+                    engine.stock.destroyWrittenOff(slot, "its repair hung");
+                }
                 return;
             }
             if (failure != null) {
@@ -169,6 +174,7 @@ final class Inspector<T> {
             }
             if (examination.sound) {
                 slot.checkedAt = engine.now();
+                engine.watchdog.noteCheck(slot.checkedAt - call.startedAt);
                 slot.stopgap = examination.stopgap;
                 engine.stock.shelve(slot);
             } else if (examination.mend) {

@@ -89,7 +89,7 @@ final class Lender<T> {
             engine.supply.noteMiss();
             return false;
         }
-        if (queue.size() > engine.settings().get(PoolSettings.MAX_WAITERS)) {
+        if (engine.supply.unservedWaiters() > engine.settings().get(PoolSettings.MAX_WAITERS)) {
             queue.remove(waiter);
             throw refusal("maxWaiters are waiting already", null);
         }

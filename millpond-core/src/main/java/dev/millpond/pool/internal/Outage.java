@@ -14,8 +14,8 @@ final class Outage {
     private static final long MILLIS = 1_000_000;
     private static final long SECONDS = 1000 * MILLIS;
 
-    /** A full server is not probed; the pool forgets it after this long without wanting more. */
-    private static final long BUSY_MEMORY = 5 * SECONDS;
+    /** A server that is full or hangs up is not probed; the pool forgets it after this long without wanting more. */
+    private static final long MEMORY = 5 * SECONDS;
 
     private final Engine<?> engine;
     private boolean active;
@@ -29,6 +29,13 @@ final class Outage {
 
     /** The newest call that succeeded, or 0. Bad news from older calls is stale. */
     private long newestSuccess;
+
+    /** Successes up to this call came before a breakage or a renewal, and so prove nothing about the login. */
+    private long doubtedUpTo;
+
+    // The back-off from a server that accepts and then hangs up. A successful creation does not end it.
+    private long hangUpDelay;
+    private long hungUpAt;
 
     Outage(Engine<?> engine) {
         this.engine = engine;
@@ -44,7 +51,15 @@ final class Outage {
 
     /** Tells whether creations may run in parallel; until one has worked, a wrong password would be tried by all. */
     boolean isProven() {
-        return newestSuccess > 0 && !active;
+        return newestSuccess > doubtedUpTo && !active && !isHungUpOn();
+    }
+
+    void doubt() {
+        doubtedUpTo = engine.calls.lastSequence();
+    }
+
+    boolean isHungUpOn() {
+        return hangUpDelay > 0;
     }
 
     /** Tells whether to create even if nobody asks, so that the pool learns when the trouble is over. */
@@ -67,18 +82,36 @@ final class Outage {
     }
 
     long nanosToRetry() {
-        return delay == 0 ? 0 : Math.max(0, retryAt - engine.now());
+        if (delay == 0 && hangUpDelay == 0) {
+            return 0;
+        }
+        long now = engine.now();
+        return Math.max(
+                0, Math.max(delay == 0 ? 0 : retryAt - now, hangUpDelay == 0 ? 0 : hungUpAt + hangUpDelay - now));
     }
 
     void retryNow() {
         delay = 0;
     }
 
-    void pauseBriefly() {
-        if (nanosToRetry() == 0) {
-            delay = nextDelay(Refusal.UNREACHABLE, 0);
-            retryAt = engine.now() + delay;
+    /** Notes whether a resource that was only just created could be lent. */
+    void noteFirstLending(boolean fit) {
+        if (fit) {
+            hangUpDelay = 0;
+        } else if (!isHungUpOn()) {
+            backOffFromHangUps();
         }
+    }
+
+    void noteAttempt() {
+        if (isHungUpOn()) {
+            backOffFromHangUps();
+        }
+    }
+
+    private void backOffFromHangUps() {
+        hangUpDelay = nextDelay(Refusal.UNREACHABLE, hangUpDelay);
+        hungUpAt = engine.now();
     }
 
     void succeeded(Call<?> call) {
@@ -105,15 +138,19 @@ final class Outage {
     void hung(Call<?> call, long nanos) {
         if (call.sequence > newestSuccess) {
             failure = isBusy() ? null : failure;
+            engine.supply.forgiveDebt();
             begin("creating a resource has taken " + Clocks.describe(nanos) + ", so another attempt starts");
         }
     }
 
     /** Ends trouble that no creation will come to end. */
     void tick(long now) {
+        if (now - hungUpAt >= MEMORY) {
+            hangUpDelay = 0;
+        }
         if (active && engine.table.size() >= engine.sizer.ceiling()) {
             end("the pool is full again");
-        } else if (isBusy() && engine.supply.creating() == 0 && now - retryAt >= BUSY_MEMORY) {
+        } else if (isBusy() && engine.supply.creating() == 0 && now - retryAt >= MEMORY) {
             end("the pool has all that it needs");
         }
     }

@@ -15,6 +15,11 @@ interface Quota {
         return true;
     }
 
+    /** Tells whether the engine is worth probing for when nobody waits. */
+    default boolean stillWants(Engine<?> engine) {
+        return true;
+    }
+
     default void taken(Engine<?> engine) {}
 
     default void freed(Engine<?> engine) {}

@@ -8,8 +8,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Takes back the resources that cannot simply become idle. Called without the lock, on a slot that is RETURNING. */
+/** Takes back the resources that cannot simply become idle. Called without the lock. */
 final class Returns<T> {
+    private static final long NEWBORN_NANOS = 1_000_000_000;
+
     private final Engine<T> engine;
 
     Returns(Engine<T> engine) {
@@ -25,14 +27,22 @@ final class Returns<T> {
         takeBack(slot, held -> engine.inspector.mendOrReplace(held, "it was reported broken"));
     }
 
-    void unlendable(Slot<T> slot) {
-        takeBack(slot, held -> {
-            if (held.lendings() == 1) {
-                // A server that accepts and hangs up at once must not cause a storm of creations.
-                engine.outage.pauseBriefly();
+    /** Asks the factory about a slot that has just been lent, and takes it back if it is unfit. */
+    boolean passesScreening(Slot<T> slot) {
+        if (!engine.factory.screens) {
+            return true;
+        }
+        boolean fit = engine.factory.isLendable(slot.resource());
+        if (slot.lendings() == 1 && (fit || engine.now() - slot.bornAt < NEWBORN_NANOS)) {
+            synchronized (engine.lock) {
+                engine.outage.noteFirstLending(fit);
+                engine.supply.plan();
             }
-            engine.inspector.condemn(held, "it was unfit to lend", false);
-        });
+        }
+        if (!fit && slot.beginReturn(slot.stamp())) {
+            takeBack(slot, held -> engine.inspector.condemn(held, "it was unfit to lend", false));
+        }
+        return fit;
     }
 
     void unclean(Slot<T> slot, Throwable failure) {

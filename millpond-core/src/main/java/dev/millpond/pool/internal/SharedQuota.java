@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>When it is used up, a key that needs a place queues, and a resource of another key is destroyed for it. A key
  * with nothing may take from anyone, in order of waiting. A key that has something takes only cold resources, or from
- * a key that has two more, so that busy keys settle on even shares instead of trading places.
+ * a key that has two more, so that busy keys settle on even shares instead of trading places. Once its borrower
+ * has waited a while, it takes any idle resource.
  */
 final class SharedQuota implements Quota {
     private static final long COLD_NANOS = 100_000_000;
@@ -66,6 +67,11 @@ final class SharedQuota implements Quota {
             }
         }
         return false;
+    }
+
+    @Override
+    public boolean stillWants(Engine<?> engine) {
+        return engine.now() - engine.lastDemandAt < engine.settings().nanos(PoolSettings.IDLE_TIMEOUT);
     }
 
     @Override
@@ -142,6 +148,8 @@ final class SharedQuota implements Quota {
 
     private @Nullable Slot<?> coldestFor(Engine<?> taker) {
         long now = taker.now();
+        Waiter<?> first = taker.queue.head;
+        boolean urgent = first != null && now - first.since >= taker.watchdog.patience();
         Slot<?> coldest = null;
         long coldestIdle = -1;
         int candidates = 0;
@@ -156,7 +164,7 @@ final class SharedQuota implements Quota {
                 long idle = slot.activity() == slot.seenActivity ? now - slot.seenAt : 0;
                 if (owner.queue.head == null
                         && slot.state() == SlotState.IDLE
-                        && (idle >= COLD_NANOS || mustGive(owner, taker))) {
+                        && (urgent || idle >= COLD_NANOS || mustGive(owner, taker))) {
                     candidate = true;
                     if (idle > coldestIdle) {
                         coldest = slot;
@@ -188,7 +196,10 @@ final class SharedQuota implements Quota {
         }
         boolean waiting = engine.queue.head != null;
         long unasked = now - engine.lastDemandAt;
-        if (!waiting && (engine.stock.places() > 0 || unasked >= EMPTY_KEY_MEMORY)) {
+        if (engine.supply.hasMissed() && unasked >= EMPTY_KEY_MEMORY) {
+            engine.supply.forgiveDebt();
+        }
+        if (!waiting && !engine.supply.hasMissed()) {
             unqueue(engine);
         } else if (engine == next()) {
             makeRoom(engine);

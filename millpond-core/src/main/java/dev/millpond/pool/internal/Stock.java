@@ -122,14 +122,34 @@ final class Stock<T> {
         }
     }
 
+    /** Removes a held slot that an abandoned call still uses; that call's ending must {@link #destroyWrittenOff} it. */
+    void writeOff(Slot<T> slot) {
+        remove(slot);
+        engine.supply.oweOne();
+        freePlace();
+    }
+
+    void destroyWrittenOff(Slot<T> slot, String reason) {
+        takePlace();
+        startDestroying(slot, reason, false);
+    }
+
     /** Removes a held slot for good, and destroys its resource on a pool thread. */
     void destroy(Slot<T> slot, String reason, boolean abortFirst) {
+        remove(slot);
+        startDestroying(slot, reason, abortFirst);
+    }
+
+    private void remove(Slot<T> slot) {
         if (slot.has(SlotState.RETIRING)) {
             retiring--;
         }
         table.remove(slot);
         slot.holder = null;
         engine.counts.borrowsOfRemoved += slot.lendings();
+    }
+
+    private void startDestroying(Slot<T> slot, String reason, boolean abortFirst) {
         Call.Body body = () -> {
             if (abortFirst) {
                 engine.factory.abort(slot.resource());

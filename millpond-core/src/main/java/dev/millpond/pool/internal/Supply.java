@@ -46,6 +46,11 @@ final class Supply<T> {
 
     void forgiveDebt() {
         owed = 0;
+        missed = false;
+    }
+
+    boolean hasMissed() {
+        return missed;
     }
 
     /** A borrower would not wait; the next one should find something. */
@@ -60,6 +65,7 @@ final class Supply<T> {
 
     void outdateCreations() {
         outdatedUpTo = engine.calls.lastSequence();
+        engine.outage.doubt();
         engine.outage.retryNow();
     }
 
@@ -82,7 +88,8 @@ final class Supply<T> {
         int max = engine.settings().get(PoolSettings.MAX_SIZE);
         owed = Math.max(0, Math.min(owed, engine.sizer.ceiling() - size));
         boolean starved = unservedWaiters() > 0;
-        int extra = Math.max(owed, starved || engine.outage.needsProbe() ? 1 : 0);
+        boolean probing = engine.outage.needsProbe() && engine.host.quota.stillWants(engine);
+        int extra = Math.max(owed, starved || probing ? 1 : 0);
         int wanted = Math.min(Math.max(engine.sizer.target(), size + extra), engine.sizer.ceiling());
         int parallel = engine.outage.isProven() ? MOST_IN_FLIGHT : 1;
         while (size + creating() < wanted
@@ -98,6 +105,7 @@ final class Supply<T> {
     }
 
     private void create() {
+        engine.outage.noteAttempt();
         missed = false;
         engine.stock.takePlace();
         Creation creation = new Creation();

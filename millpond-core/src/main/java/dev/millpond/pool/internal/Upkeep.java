@@ -2,6 +2,7 @@ package dev.millpond.pool.internal;
 
 import dev.millpond.config.Settings;
 import dev.millpond.monitor.Health;
+import dev.millpond.monitor.MonotonicClock;
 import dev.millpond.monitor.internal.Clocks;
 import dev.millpond.monitor.internal.Watched;
 import dev.millpond.pool.PoolSettings;
@@ -16,9 +17,20 @@ final class Upkeep<T> implements Watched {
     /** How long after its last borrow a pool is still sampled often. */
     private static final long ACTIVE_NANOS = 2_000_000_000;
 
+    /** Below a borrow in this time, reading the clock for each costs nothing that matters. */
+    private static final long LIGHT_USE_NANOS = 1_000_000;
+
     private final Engine<T> engine;
 
+    /** Only the system's clock tells that the monitor is late; another may simply have been moved. */
+    private final boolean watchesForFreezes;
+
+    /** If no tick has come by then, a resource may have been idle past {@code validateAfter} unnoticed. */
+    private volatile long trustedUntil;
+
     // Guarded by the engine's lock.
+    private long lastTickAt;
+    private long lastBorrows;
     private long lastUsedAt;
     private Health health = Health.HEALTHY;
     private int used;
@@ -27,10 +39,39 @@ final class Upkeep<T> implements Watched {
     Upkeep(Engine<T> engine, long now) {
         this.engine = engine;
         this.lastUsedAt = now;
+        this.lastTickAt = now;
+        this.trustedUntil = now + QUIET_TICK;
+        this.watchesForFreezes = engine.factory.validates && engine.host.clock == MonotonicClock.SYSTEM;
+    }
+
+    /** After a freeze of the process, a borrower may run before the monitor does. */
+    void suspectAllIfOverdue() {
+        if (watchesForFreezes && engine.now() - trustedUntil > 0) {
+            synchronized (engine.lock) {
+                if (engine.now() - trustedUntil > 0) {
+                    engine.inspector.suspectAll();
+                    trustFor(engine.now(), 0);
+                }
+            }
+        }
+    }
+
+    private void trustFor(long now, long sleep) {
+        trustedUntil = now + sleep + engine.settings().nanos(PoolSettings.VALIDATE_AFTER);
+    }
+
+    private void noteRate(long now, long borrows) {
+        long elapsed = now - lastTickAt;
+        if (watchesForFreezes && elapsed >= URGENT_TICK) {
+            engine.setGate(Engine.WARY, borrows - lastBorrows <= elapsed / LIGHT_USE_NANOS);
+            lastTickAt = now;
+            lastBorrows = borrows;
+        }
     }
 
     @Override
     public long tick(long ignored, long pausedNanos) {
+        suspectAllIfOverdue();
         engine.host.threads.retry();
         synchronized (engine.lock) {
             long now = engine.now(); // Read under the lock, so that no time recorded there is later.
@@ -51,7 +92,9 @@ final class Upkeep<T> implements Watched {
             engine.supply.plan();
             engine.host.quota.tick(engine, now);
             reportHealth(engine.health(census));
+            noteRate(now, census.borrows());
             engine.tickNanos = nextTick(now);
+            trustFor(now, engine.tickNanos);
             return engine.tickNanos;
         }
     }

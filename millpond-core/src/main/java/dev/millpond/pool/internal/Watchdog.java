@@ -9,14 +9,21 @@ import java.util.Objects;
 /** Keeps the pool working when calls to the factory hang. Guarded by the engine's lock. */
 final class Watchdog<T> {
     /** With this many calls abandoned, each further one slows creation down. */
-    static final int ABANDONED_CAP = 16;
+    private static final int ABANDONED_CAP = 16;
 
     private static final long SECOND = 1_000_000_000;
     private static final int SLOWEST_PROBE_SECONDS = 60;
+    private static final long LONGEST_SPARED = 600 * SECOND;
 
     private final Engine<T> engine;
     private long usualCreation;
     private long lastAbandonedAt;
+
+    /** The age before which no creation is interrupted. It doubles, so that one that is merely slow gets to finish. */
+    private long sparedAge;
+
+    /** Cleared by hurrying a check and set by a quick one, so that checks that are merely slow get to finish. */
+    private boolean checksAreQuick = true;
 
     Watchdog(Engine<T> engine) {
         this.engine = engine;
@@ -26,7 +33,12 @@ final class Watchdog<T> {
         return usualCreation;
     }
 
+    void noteCheck(long took) {
+        checksAreQuick = took < SECOND;
+    }
+
     void noteCreation(long took) {
+        sparedAge = 0;
         // One hang must not teach the pool to wait for the next, and one quick creation undoes the lesson.
         long sample = Math.min(took, 2 * creationLimit());
         usualCreation = usualCreation == 0 ? sample : Math.min((3 * usualCreation + sample) / 4, 4 * sample);
@@ -41,8 +53,16 @@ final class Watchdog<T> {
         return Math.max(patience(), 3 * usualCreation);
     }
 
+    /** Returns how far the abandoned calls are past their cap. A whole pool's checks may hang without reaching it. */
+    long excess() {
+        int creations = engine.calls.abandonedCreations();
+        long others =
+                engine.calls.abandoned() - creations - 2L * engine.settings().get(PoolSettings.MAX_SIZE);
+        return Math.max(creations, others) - ABANDONED_CAP;
+    }
+
     boolean mayCreate() {
-        int excess = engine.calls.abandoned() - ABANDONED_CAP;
+        long excess = excess();
         return excess < 0 || engine.now() - lastAbandonedAt >= SECOND * Math.min(SLOWEST_PROBE_SECONDS, 1 + excess);
     }
 
@@ -61,7 +81,7 @@ final class Watchdog<T> {
             }
             if (age >= limit(call.kind)) {
                 giveUp(call);
-            } else if (stuck && age >= SECOND && hurry(call)) {
+            } else if (stuck && age >= SECOND && hurry(call, now)) {
                 stuck = false;
             } else if (!call.late && call.kind != Call.Kind.CREATE && age >= patience()) {
                 engine.calls.markLate(call);
@@ -80,8 +100,12 @@ final class Watchdog<T> {
         };
     }
 
-    private boolean hurry(Call<T> call) {
-        if (call.kind == Call.Kind.CHECK) {
+    private boolean hurry(Call<T> call, long now) {
+        Waiter<T> first = engine.queue.head;
+        boolean urgent =
+                first != null && now - first.since >= engine.settings().nanos(PoolSettings.ACQUIRE_TIMEOUT) / 2;
+        if (call.kind == Call.Kind.CHECK && (checksAreQuick || urgent)) {
+            checksAreQuick = false;
             giveUp(call);
             return true;
         }
@@ -123,7 +147,12 @@ final class Watchdog<T> {
                     engine.inspector.condemn(slot, "its reset hung", true);
                 }
             }
-            case CHECK, REPAIR -> engine.inspector.condemn(slot, "its check or repair hung", true);
+            case CHECK -> engine.inspector.condemn(slot, "its check hung", true);
+            case REPAIR -> {
+                // It may yet open something, so the resource is destroyed only when the repair returns.
+                abort(call);
+                engine.stock.writeOff(slot);
+            }
             default -> {}
         }
     }
@@ -136,11 +165,15 @@ final class Watchdog<T> {
                 engine.lender.turnAway(true);
             }
         }
-        if (engine.calls.abandoned() >= ABANDONED_CAP) {
+        if (engine.calls.abandonedCreations() >= ABANDONED_CAP) {
             engine.calls.all().stream()
                     .filter(old -> old.kind == Call.Kind.CREATE && old.abandoned && !old.aborted)
                     .findFirst()
-                    .ifPresent(this::interruptCreation);
+                    .filter(oldest -> lastAbandonedAt - oldest.startedAt >= sparedAge)
+                    .ifPresent(oldest -> {
+                        sparedAge = Math.min(LONGEST_SPARED, 2 * (lastAbandonedAt - oldest.startedAt));
+                        interruptCreation(oldest);
+                    });
         }
         engine.stock.freePlace();
     }
