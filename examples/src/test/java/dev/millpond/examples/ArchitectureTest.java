@@ -42,7 +42,8 @@ class ArchitectureTest {
     @BeforeAll
     static void importLibraries() throws IOException {
         try (Stream<Path> folders = Files.list(Path.of(".."))) {
-            List<Path> built = folders.filter(folder -> folder.getFileName().toString().startsWith("millpond-"))
+            List<Path> built = folders.filter(
+                            folder -> folder.getFileName().toString().startsWith("millpond-"))
                     .filter(folder -> !folder.endsWith("millpond-jdbc-generator"))
                     .map(folder -> folder.resolve("target/classes"))
                     .filter(Files::isDirectory)
@@ -76,14 +77,18 @@ class ArchitectureTest {
 
     @Test
     void theInternalPackagesOfAModuleFormNoCycle() {
-        slices().matching("dev.millpond.(*).internal.(*)..").should().beFreeOfCycles().check(classes);
+        slices().matching("dev.millpond.(*).internal.(*)..")
+                .should()
+                .beFreeOfCycles()
+                .check(classes);
     }
 
     @Test
     void theEngineIsHiddenFromKindsAndIntegrations() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages("dev.millpond.pool..", "dev.millpond.kind..", "dev.millpond.jdbc..", "dev.millpond.manager..")
+                .resideOutsideOfPackages(
+                        "dev.millpond.pool..", "dev.millpond.kind..", "dev.millpond.jdbc..", "dev.millpond.manager..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("dev.millpond.pool.internal..")
@@ -93,7 +98,9 @@ class ArchitectureTest {
     @Test
     void coreAndJdbcNeedOnlyTheJdk() {
         noClasses()
-                .that(describe("are in core or jdbc", type -> CORE.contains(part(type)) || part(type).equals("jdbc")))
+                .that(describe(
+                        "are in core or jdbc",
+                        type -> CORE.contains(part(type)) || part(type).equals("jdbc")))
                 .should()
                 .dependOnClassesThat()
                 .resideOutsideOfPackages("dev.millpond..", "java..", "javax..", "org.jspecify..")
