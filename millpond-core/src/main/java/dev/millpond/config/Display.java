@@ -28,6 +28,7 @@ final class Display {
 
     private static String entry(Map.Entry<?, ?> entry) {
         String key = String.valueOf(entry.getKey());
-        return key + ": " + (Secrets.isSecretName(key) ? Secrets.MASK : of(String.valueOf(entry.getValue())));
+        String value = String.valueOf(entry.getValue());
+        return key + ": " + (Secrets.isHarmless(key, value) ? value : Secrets.MASK);
     }
 }

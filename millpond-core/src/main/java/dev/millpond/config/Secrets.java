@@ -1,6 +1,5 @@
 package dev.millpond.config;
 
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collection;
 import java.util.List;
@@ -16,6 +15,12 @@ public final class Secrets {
     private static final String WORDS = "pass|pwd|secret|token|credential|key|auth|signature";
     private static final Pattern NAME = Pattern.compile("(?i)" + WORDS + "|(?<![a-z])(?:pw|pin)(?![a-z])");
     private static final String ASSIGNED = "(?i)(?:" + WORDS + ")[\\w.-]{0,40}+ ?= ?";
+
+    /** Switches and small numbers, which give nothing away. */
+    private static final Pattern HARMLESS = Pattern.compile("(?i)|true|false|yes|no|on|off|-?\\d{1,3}");
+
+    /** A shorter secret is hidden only where it stands alone, since the words that it spoiled would spell it out. */
+    private static final int SHORTEST_DISTINCT = 5;
 
     /** In each, group 1 is the secret. */
     private static final List<Pattern> PLACES = List.of(
@@ -38,6 +43,11 @@ public final class Secrets {
         return NAME.matcher(name).find();
     }
 
+    /** Tells whether a map's value is safe to show. Only its user knows what a key such as {@code login} means. */
+    static boolean isHarmless(String key, String value) {
+        return !isSecretName(key) && HARMLESS.matcher(value).matches();
+    }
+
     /** Masks the passwords in a URL or a connection string. Other text comes back as it is. */
     public static String mask(String address) {
         return hide(address, places(address));
@@ -49,38 +59,59 @@ public final class Secrets {
      * @param declared the settings to look at
      */
     public static String scrub(String text, Settings settings, Collection<? extends Setting<?>> declared) {
-        List<String> secrets = new ArrayList<>();
-        for (Setting<?> setting : declared) {
-            settings.find(setting).ifPresent(value -> collect(value, setting.isSecret(), secrets));
-        }
         BitSet hidden = new BitSet();
-        for (String secret : secrets) {
-            for (int at = text.indexOf(secret); at >= 0; at = text.indexOf(secret, at + secret.length())) {
-                hidden.set(at, at + secret.length());
-            }
+        for (Setting<?> setting : declared) {
+            settings.find(setting).ifPresent(value -> markSecretsOf(value, setting.isSecret(), text, hidden));
         }
         return hide(text, hidden);
     }
 
-    private static void collect(Object value, boolean secret, List<String> secrets) {
+    private static void markSecretsOf(Object value, boolean secret, String text, BitSet hidden) {
         if (value instanceof Map<?, ?> map) {
-            map.forEach((key, each) -> collect(String.valueOf(each), isSecretName(String.valueOf(key)), secrets));
+            map.forEach((key, each) -> {
+                markSecretsOf(String.valueOf(each), isSecretName(String.valueOf(key)), text, hidden);
+                if (!isHarmless(String.valueOf(key), String.valueOf(each))) {
+                    mark(String.valueOf(each), false, text, hidden);
+                }
+            });
         } else if (value instanceof List<?> list) {
-            list.forEach(each -> collect(String.valueOf(each), secret, secrets));
-        } else if (value instanceof String text && !text.isEmpty()) {
+            list.forEach(each -> markSecretsOf(String.valueOf(each), secret, text, hidden));
+        } else if (value instanceof String whole) {
             if (secret) {
-                secrets.add(text);
+                mark(whole, whole.length() >= SHORTEST_DISTINCT, text, hidden);
                 return;
             }
-            BitSet places = places(text);
+            BitSet places = places(whole);
             for (int at = places.nextSetBit(0); at >= 0; at = places.nextSetBit(places.nextClearBit(at))) {
-                secrets.add(text.substring(at, places.nextClearBit(at)));
+                markSecretsOf(whole.substring(at, places.nextClearBit(at)), true, text, hidden);
             }
         }
     }
 
+    private static void mark(String secret, boolean insideWordsToo, String text, BitSet hidden) {
+        if (secret.isEmpty()) {
+            return;
+        }
+        for (int at = text.indexOf(secret); at >= 0; at = text.indexOf(secret, at + secret.length())) {
+            int end = at + secret.length();
+            if (insideWordsToo || !(splitsAWord(text, at) || splitsAWord(text, end))) {
+                hidden.set(at, end);
+            }
+        }
+    }
+
+    private static boolean splitsAWord(String text, int at) {
+        return at > 0
+                && at < text.length()
+                && Character.isLetterOrDigit(text.charAt(at - 1))
+                && Character.isLetterOrDigit(text.charAt(at));
+    }
+
     private static BitSet places(String address) {
         BitSet places = new BitSet();
+        if (address.indexOf('@') < 0 && address.indexOf('=') < 0) {
+            return places; // Every pattern needs one of the two.
+        }
         for (Pattern pattern : PLACES) {
             Matcher matcher = pattern.matcher(address);
             if (pattern.pattern().endsWith("@")) {

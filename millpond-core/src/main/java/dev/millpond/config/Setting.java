@@ -24,6 +24,7 @@ public final class Setting<T> {
     private static final Pattern HUMP = Pattern.compile("([a-z0-9])([A-Z])");
 
     private final String name;
+    private final String key;
     private final Class<T> type;
     private final @Nullable T defaultValue;
     private final String range;
@@ -47,6 +48,7 @@ public final class Setting<T> {
             boolean required,
             boolean secret) {
         this.name = name;
+        this.key = HUMP.matcher(name).replaceAll("$1-$2").toLowerCase(Locale.ROOT);
         this.type = type;
         this.defaultValue = defaultValue;
         this.range = range;
@@ -117,7 +119,7 @@ public final class Setting<T> {
         return new Setting<>(name, type, List.of(), "a list of texts", value -> true, meaning);
     }
 
-    /** Declares a map of texts, empty by default. Values whose keys suggest a secret are never shown. */
+    /** Declares a map of texts, empty by default. Of its values only switches and small numbers are ever shown. */
     @SuppressWarnings("unchecked") // A class literal cannot carry type arguments.
     public static Setting<Map<String, String>> map(String name, String meaning) {
         var type = (Class<Map<String, String>>) (Class<?>) Map.class;
@@ -169,7 +171,7 @@ public final class Setting<T> {
 
     /** Returns the name in kebab case, as files and the docs spell it. */
     public String key() {
-        return HUMP.matcher(name).replaceAll("$1-$2").toLowerCase(Locale.ROOT);
+        return key;
     }
 
     /** Tells whether a value must be given. */
@@ -208,6 +210,25 @@ public final class Setting<T> {
             throw new IllegalArgumentException(name + " must be " + range + ", but is " + show(value));
         }
         return value;
+    }
+
+    /** Declarations that read alike are one setting, because each reading of a file makes its kinds anew. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return this == other
+                || (other instanceof Setting<?> that
+                        && name.equals(that.name)
+                        && type == that.type
+                        && Objects.equals(defaultValue, that.defaultValue)
+                        && range.equals(that.range)
+                        && meaning.equals(that.meaning)
+                        && required == that.required
+                        && secret == that.secret);
+    }
+
+    @Override
+    public int hashCode() {
+        return name.hashCode();
     }
 
     @Override

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -70,5 +71,24 @@ class SecretsTest {
                 .isThrownBy(() ->
                         PASSWORD.allowing("long", text -> text.length() > 9).check("first"))
                 .withMessage("password must be long, but is ****");
+    }
+
+    @Test
+    void aMapShowsOnlyValuesThatCannotBeSecrets() {
+        Map<String, String> values =
+                new TreeMap<>(Map.of("login", "swordfish", "code", "4711", "pin", "7", "size", "30", "ssl", "true"));
+
+        assertThat(PROPERTIES.show(values)).isEqualTo("{code: ****, login: ****, pin: ****, size: 30, ssl: true}");
+    }
+
+    @Test
+    void aMessageLosesTheValuesOfAMapButKeepsWordsThatMerelyContainThem() {
+        Settings settings = Settings.defaults()
+                .with(PASSWORD, "sa")
+                .with(PROPERTIES, Map.of("login", "swordfish", "mode", "read", "dsn", "db://me:inner@host", "n", "3"));
+        String message = "message 3: sa/swordfish is already refused (inner)";
+
+        assertThat(Secrets.scrub(message, settings, List.of(PASSWORD, PROPERTIES)))
+                .isEqualTo("message 3: ****/**** is already refused (****)");
     }
 }

@@ -150,7 +150,7 @@ class ReadingTest {
     void effectiveSettingsHoldDefaultsAndNoSecret() {
         PoolConfig config = Configs.pools(
                 "a: { type: link, address: 'db://me:hunter2@host', password: hunter2 }",
-                "b: { type: " + ITEM + ", settings: { apiKey: hunter2, to: 'x?pwd=hunter2', size: 3 } }");
+                "b: { type: " + ITEM + ", settings: { apiKey: hunter2, login: '${SECRET}', size: 3 } }");
 
         assertThat(config.pools().get(0).effectiveSettings())
                 .contains(
@@ -158,7 +158,7 @@ class ReadingTest {
                         new EffectiveSetting("password", "****", true),
                         new EffectiveSetting("acquire-timeout", "30s", false));
         assertThat(config.pools().get(1).effectiveSettings())
-                .contains(new EffectiveSetting("settings", "{apiKey: ****, to: x?pwd=****, size: 3}", true));
+                .contains(new EffectiveSetting("settings", "{apiKey: ****, login: ****, size: 3}", true));
         assertThat(config.toString()).doesNotContain("hunter2");
     }
 }
