@@ -2,10 +2,14 @@ package dev.millpond.manager;
 
 import dev.millpond.kind.RunningPool;
 import dev.millpond.pool.Lease;
+import dev.millpond.pool.PoolClosedException;
 import dev.millpond.pool.PoolException;
+import dev.millpond.pool.PoolRefusedException;
+import dev.millpond.pool.PoolSettings;
 import dev.millpond.pool.PoolTimeoutException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import javax.sql.DataSource;
 
@@ -22,21 +26,29 @@ final class ConnectionLease<T> implements Lease<T> {
         this.type = type;
     }
 
-    static <T> Lease<T> acquire(RunningPool pool, Class<T> type) throws InterruptedException {
+    static <T> Lease<T> acquire(Managed managed, Class<T> type) throws InterruptedException {
         if (Thread.interrupted()) {
             throw new InterruptedException("Interrupted before borrowing");
         }
+        long timeout = managed.definition().settings().nanos(PoolSettings.ACQUIRE_TIMEOUT);
+        long start = System.nanoTime();
         try {
-            return new ConnectionLease<>(pool, ((DataSource) pool.pool()).getConnection(), type);
+            return new ConnectionLease<>(managed.running, ((DataSource) managed.pool()).getConnection(), type);
         } catch (SQLException failure) {
             if (Thread.interrupted()) {
                 throw new InterruptedException(failure.getMessage());
             }
-            // JDBC has one exception for timeouts and refusals; its wording, which is HikariCP's, tells them apart.
+            if (managed.isClosed()) {
+                throw new PoolClosedException(managed.pool().name());
+            }
             String message = String.valueOf(failure.getMessage());
-            throw message.contains("request timed out")
+            if (!(failure instanceof SQLTransientConnectionException)) {
+                throw new PoolException(message, failure);
+            }
+            // JDBC has this one type for both, and a refusal is what comes before the deadline.
+            throw System.nanoTime() - start >= timeout
                     ? new PoolTimeoutException(message, failure)
-                    : new PoolException(message, failure);
+                    : new PoolRefusedException(message, failure);
         }
     }
 

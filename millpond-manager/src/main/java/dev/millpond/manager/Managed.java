@@ -1,20 +1,30 @@
 package dev.millpond.manager;
 
+import dev.millpond.config.Setting;
+import dev.millpond.config.Settings;
 import dev.millpond.kind.RunningPool;
 import dev.millpond.monitor.MonitoredPool;
 import dev.millpond.monitor.PoolStats;
+import dev.millpond.monitor.Sizing;
 import dev.millpond.pool.PoolControl;
+import dev.millpond.pool.PoolSettings;
 import dev.millpond.thread.ThreadPool;
+import dev.millpond.thread.ThreadPoolSettings;
 import dev.millpond.thread.ThreadPoolStats;
 import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.List;
 import java.util.OptionalLong;
 
 /** A running pool, and the definition that it runs by. */
 final class Managed {
     static final System.Logger LOG = System.getLogger("dev.millpond.manager");
 
+    private static final Duration REMOVED_LINGER = Duration.ofSeconds(1);
+
     final RunningPool running;
     private volatile PoolDefinition definition;
+    private volatile boolean closed;
 
     private Managed(PoolDefinition definition, RunningPool running) {
         this.definition = definition;
@@ -66,6 +76,36 @@ final class Managed {
         return differs;
     }
 
+    /** Has a removed pool keep no resource or thread that is not in use. A later {@link #change} undoes it. */
+    void keepNothingIdle() {
+        Settings lean = definition.settings();
+        if (runsTasks()) {
+            lean = unfixed(lean, ThreadPoolSettings.SIZING)
+                    .with(ThreadPoolSettings.MIN_THREADS, 0)
+                    .with(ThreadPoolSettings.KEEP_ALIVE, REMOVED_LINGER);
+        } else {
+            lean = unfixed(lean, PoolSettings.SIZING)
+                    .with(PoolSettings.MIN_SIZE, 0)
+                    .with(PoolSettings.MIN_IDLE, 0)
+                    .with(PoolSettings.IDLE_TIMEOUT, REMOVED_LINGER);
+        }
+        try {
+            change(definition.with(lean));
+        } catch (RuntimeException | LinkageError failure) {
+            LOG.log(Level.WARNING, "Pool " + definition.name() + " failed to shrink: " + definition.describe(failure));
+        }
+    }
+
+    private static Settings unfixed(Settings settings, Setting<Sizing> sizing) {
+        return settings.get(sizing) == Sizing.FIXED ? settings.with(sizing, Sizing.DEMAND) : settings;
+    }
+
+    /** Tells whether {@link #keepNothingIdle} has any hold on a pool of this kind. */
+    boolean canShrink() {
+        List<Setting<?>> declared = definition.kind.settings();
+        return declared.contains(runsTasks() ? ThreadPoolSettings.MIN_THREADS : PoolSettings.MIN_SIZE);
+    }
+
     /** Returns how much work the pool has been given so far, or nothing while some is under way. */
     OptionalLong workIfIdle() {
         if (pool() instanceof PoolControl resources) {
@@ -80,8 +120,13 @@ final class Managed {
         return OptionalLong.of(0);
     }
 
+    boolean isClosed() {
+        return closed;
+    }
+
     /** Never throws, so that one pool cannot keep the others open. */
     void close() {
+        closed = true;
         try (ContextLoader context = new ContextLoader(definition.loader)) {
             running.close();
         } catch (Throwable failure) {

@@ -65,6 +65,10 @@ public final class PoolDefinition {
                 .toList();
     }
 
+    PoolDefinition with(Settings others) {
+        return new PoolDefinition(name, kind, others, loader, line);
+    }
+
     /** Returns the messages of a failure and its causes, without this pool's secrets. */
     String describe(Throwable failure) {
         List<String> parts = new ArrayList<>();

@@ -117,7 +117,7 @@ public final class PoolManager implements AutoCloseable {
     public <T> Lease<T> acquire(String name, Class<T> resourceType) throws InterruptedException {
         Managed managed = find(name);
         if (managed.pool() instanceof DataSource && resourceType.isAssignableFrom(Connection.class)) {
-            return ConnectionLease.acquire(managed.running, resourceType);
+            return ConnectionLease.acquire(managed, resourceType);
         }
         return pool(name, resourceType).acquire();
     }
@@ -180,7 +180,7 @@ public final class PoolManager implements AutoCloseable {
     /**
      * Makes the running pools match a configuration, with no failed request. Pools that stay remain the same objects.
      * Before a working pool gets a new address or login, one resource is opened with it, which may take up to its
-     * {@code acquireTimeout}. A removed pool serves those who hold it until it falls idle.
+     * {@code acquireTimeout}. A removed pool lets go of what is idle, and goes on serving those who hold it.
      *
      * @throws ConfigException if it has mistakes, changes a pool's type, or that resource fails; nothing was changed
      * @throws IllegalStateException if the manager is closed
@@ -209,10 +209,11 @@ public final class PoolManager implements AutoCloseable {
     }
 
     /**
-     * Closes the thread pools, in the order of the configuration, each after its tasks have run. Until then tasks can
+     * Closes the thread pools, in the order of the configuration, each after its tasks have run. If there are several,
+     * all stay open until all are idle, for up to ten seconds, so that their tasks can hand each other work. Tasks can
      * look up and use the other pools, which close next, each within its {@code closeGrace}. Later calls do nothing.
-     * An interrupt cancels the tasks, as in {@link ThreadPool#close()}. Called from one of those tasks, it returns
-     * early and finishes in the background.
+     * An interrupt cancels the tasks, as in {@link ThreadPool#close()}. Called from one of those tasks, it waits for no
+     * idle moment, returns early and finishes in the background.
      */
     @Override
     public void close() {

@@ -1,5 +1,6 @@
 package dev.millpond.manager;
 
+import dev.millpond.monitor.Health;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,21 +11,26 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Pools that a reload has removed. Each goes on serving those who hold it, and is closed once it has had no work for a
- * whole round. A thread runs the rounds while there are any.
+ * Pools that a reload has removed. Each goes on serving those who hold it, however rarely they come, and holds nothing
+ * in between. One is closed early, after a whole round with no work, only if keeping it has a cost: it is down and
+ * would retry for ever, it cannot shrink, or too many were removed after it. A thread runs the rounds while there are
+ * any.
  */
 final class Retirement {
     private static final long ROUND_NANOS = 1_000_000_000;
     private static final int ROUNDS_BEFORE_WARNING = 60;
+    private static final int MOST_KEPT = 1_000;
 
     private static final class Retiree {
         final Managed pool;
+        final boolean canShrink;
         OptionalLong work;
         long lookedAt = System.nanoTime();
         int rounds;
 
         Retiree(Managed pool) {
             this.pool = pool;
+            this.canShrink = pool.canShrink();
             this.work = pool.workIfIdle();
         }
 
@@ -39,7 +45,7 @@ final class Retirement {
             boolean idle = work.isPresent() && work.equals(before);
             if (!idle && ++rounds == ROUNDS_BEFORE_WARNING) {
                 String name = pool.definition().name();
-                Managed.LOG.log(Level.WARNING, "Pool " + name + " was removed, but stays open while it is in use");
+                Managed.LOG.log(Level.WARNING, "Pool " + name + " was removed, but is still in use");
             }
             return idle;
         }
@@ -50,6 +56,7 @@ final class Retirement {
     private @Nullable Thread thread;
 
     synchronized void add(Managed pool) {
+        pool.keepNothingIdle();
         retirees.add(new Retiree(pool));
         if (thread == null) {
             Thread started = new Thread(null, this::run, "millpond-retirement", 0, false);
@@ -108,11 +115,15 @@ final class Retirement {
     /** Returns the next pools to close, or none when the thread should end. */
     private synchronized List<Managed> awaitIdle() {
         while (!retirees.isEmpty()) {
-            List<Retiree> idle = new ArrayList<>(retirees);
-            idle.removeIf(retiree -> !retiree.wasIdleAllRound());
-            // A task that is still queued may need a removed pool of resources.
-            if (retirees.stream().anyMatch(retiree -> retiree.pool.runsTasks() && !idle.contains(retiree))) {
-                idle.removeIf(retiree -> !retiree.pool.runsTasks());
+            List<Retiree> idle = new ArrayList<>();
+            int surplus = retirees.size() - MOST_KEPT;
+            for (Retiree retiree : retirees) {
+                boolean costly = surplus-- > 0
+                        || !retiree.canShrink
+                        || retiree.pool.pool().health() == Health.DOWN;
+                if (retiree.wasIdleAllRound() && costly) {
+                    idle.add(retiree);
+                }
             }
             if (!idle.isEmpty()) {
                 retirees.removeAll(idle);

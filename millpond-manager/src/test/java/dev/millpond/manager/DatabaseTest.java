@@ -8,6 +8,8 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.millpond.pool.Lease;
+import dev.millpond.pool.PoolClosedException;
+import dev.millpond.pool.PoolRefusedException;
 import dev.millpond.pool.PoolTimeoutException;
 import dev.millpond.testkit.FaultProxy;
 import dev.millpond.testkit.PostgresServer;
@@ -19,6 +21,7 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
@@ -166,6 +169,24 @@ class DatabaseTest {
             assertThatIllegalStateException().isThrownBy(lease::get);
             await().until(() -> manager.stats().get("db").broken() == 1);
         }
+    }
+
+    @Test
+    void aLeasedConnectionFailsWithTheExceptionsOfAnyPool() throws Exception {
+        PoolManager manager = PoolManager.start(
+                pools("db: { type: jdbc, url: 'jdbc:h2:mem:full', max-size: 1, max-waiters: 1, acquire-timeout: 1h }"));
+        FutureTask<Lease<Connection>> waiter = new FutureTask<>(() -> manager.acquire("db", Connection.class));
+        try (manager;
+                Lease<Connection> held = manager.acquire("db", Connection.class)) {
+            new Thread(waiter).start();
+            await().until(() -> manager.stats().get("db").waiting() == 1);
+
+            assertThatThrownBy(() -> manager.acquire("db", Connection.class)).isInstanceOf(PoolRefusedException.class);
+
+            held.close();
+            waiter.get().close();
+        }
+        assertThatThrownBy(() -> manager.acquire("db", Connection.class)).isInstanceOf(PoolClosedException.class);
     }
 
     @Test

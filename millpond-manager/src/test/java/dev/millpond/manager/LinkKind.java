@@ -35,8 +35,16 @@ public final class LinkKind extends ResourceKind<LinkKind.Link> {
         }
     }
 
+    /** No constant, so that each reading of a file has a declaration of its own. */
+    private final Setting<String> path;
+
     public LinkKind() {
-        super("link", Link.class, List.of(ADDRESS, PASSWORD, ROUTES));
+        this(Setting.text("path", "", "What follows the address."));
+    }
+
+    private LinkKind(Setting<String> path) {
+        super("link", Link.class, List.of(ADDRESS, PASSWORD, ROUTES, path));
+        this.path = path;
     }
 
     @Override
@@ -50,7 +58,7 @@ public final class LinkKind extends ResourceKind<LinkKind.Link> {
             if (address.equals("hung")) {
                 new CountDownLatch(1).await();
             }
-            return new Link(address);
+            return new Link(address + settings.get(path));
         };
     }
 

@@ -12,6 +12,7 @@ import dev.millpond.manager.LinkKind.Link;
 import dev.millpond.monitor.Health;
 import dev.millpond.pool.Lease;
 import dev.millpond.pool.Pool;
+import dev.millpond.pool.PoolClosedException;
 import dev.millpond.pool.PoolSettings;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -129,22 +130,51 @@ class ReloadTest {
     }
 
     @Test
-    void aRemovedPoolServesItsHoldersAndClosesWhenIdle() throws Exception {
-        try (PoolManager manager = PoolManager.start(pools("a: { type: link, address: a, close-grace: 0 }", B))) {
-            Pool<Link> busy = manager.pool("a", Link.class);
+    void aKindNeedNotDeclareItsSettingsAsConstants() throws Exception {
+        String line = "a: { type: link, address: a, path: /b, max-size: %d }";
+        try (PoolManager manager = PoolManager.start(pools(line.formatted(1)))) {
+            assertThat(manager.reload(pools(line.formatted(1))).changed()).isEmpty();
+
+            manager.reload(pools(line.formatted(2)));
+
+            assertThat(peek(manager.pool("a", Link.class)).address).isEqualTo("a/b");
+        }
+    }
+
+    @Test
+    void aRemovedPoolLetsItsResourcesGoAndStillServesItsHolders() throws Exception {
+        String fixed = "b: { type: link, address: b, sizing: fixed, min-size: 2, min-idle: 1, max-size: 3 }";
+        try (PoolManager manager = PoolManager.start(pools("a: { type: link, address: a, close-grace: 0 }", fixed))) {
             Pool<Link> idle = manager.pool("b", Link.class);
-            Lease<Link> held = busy.acquire();
+            Lease<Link> held = manager.acquire("a", Link.class);
+            peek(idle);
 
             assertThat(manager.reload(pools("c: { type: link, address: c }")))
                     .isEqualTo(new Changes(List.of("c"), List.of(), List.of("a", "b")));
 
             assertThatIllegalArgumentException().isThrownBy(() -> manager.pool("a", Link.class));
-            await().until(() -> idle.health() == Health.DOWN);
+            await().until(() -> LinkKind.OPEN.stream().noneMatch(link -> link.address.equals("b")));
             assertThat(held.get().isOpen()).isTrue();
-            assertThat(peek(busy).address).isEqualTo("a");
+            assertThat(peek(idle).address).isEqualTo("b");
             held.close();
             await().until(() -> LinkKind.OPEN.stream().allMatch(link -> link.address.equals("c")));
-            assertThat(busy.health()).isEqualTo(Health.DOWN);
+
+            manager.reload(pools(fixed));
+
+            assertThat(manager.pool("b", Link.class)).isSameAs(idle);
+            assertThat(idle.stats().minSize()).isEqualTo(2);
+        }
+    }
+
+    @Test
+    void aRemovedPoolWhoseServerIsGoneStopsTrying() {
+        try (PoolManager manager = PoolManager.start(pools("a: { type: link, address: down, fail-fast: true }"))) {
+            Pool<Link> pool = manager.pool("a", Link.class);
+            await().until(() -> pool.health() == Health.DOWN);
+
+            manager.reload(pools("{}"));
+
+            await().untilAsserted(() -> assertThatThrownBy(pool::acquire).isInstanceOf(PoolClosedException.class));
         }
     }
 

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millpond.manager.LinkKind.Link;
 import dev.millpond.monitor.Health;
-import dev.millpond.pool.Pool;
 import dev.millpond.thread.Overflow;
 import dev.millpond.thread.Task;
 import dev.millpond.thread.ThreadPool;
@@ -17,6 +16,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.Semaphore;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -83,21 +83,41 @@ class ThreadPoolsTest {
     }
 
     @Test
-    void queuedTasksCanBorrowAndHandOnWhileTheManagerCloses() throws Exception {
-        PoolManager manager = PoolManager.start(pools(LINKS, WEB, "mail: { type: threads }"));
+    void tasksCanBorrowAndHandWorkToAndFroWhileTheManagerCloses() throws Exception {
+        PoolManager manager = PoolManager.start(pools(LINKS, "mail: { type: threads }", WEB));
         ThreadPool web = manager.threadPool("web");
-        var blocker = web.runTask(gate::await);
-        var queued = web.runTask(
-                () -> manager.threadPool("mail").runTask(borrowFrom(manager)).get());
+        ThreadPool mail = manager.threadPool("mail");
+        var chain = web.runTask(gate::await)
+                .thenRunAsync(() -> {}, mail)
+                .thenComposeAsync(unused -> mail.runTask(borrowFrom(manager)), web);
 
-        var closing = CompletableFuture.runAsync(manager::close);
-        await().until(web::isShutdown);
+        Thread closer = new Thread(manager::close);
+        closer.start();
+        await().until(() -> closer.getState() == Thread.State.TIMED_WAITING);
         gate.countDown();
-        closing.get();
+        closer.join();
 
-        assertThat(List.of(blocker, queued)).allSatisfy(task -> assertThat(task).isCompleted());
+        assertThat(chain).isCompleted();
         assertThat(manager.health().values()).containsOnly(Health.DOWN);
         assertThat(LinkKind.OPEN).isEmpty();
+    }
+
+    @Test
+    void workThatNeverEndsByItselfDelaysClosingOnlyForAWhile() throws Exception {
+        List<Managed> running = pools(LINKS, WEB, "mail: { type: threads }").pools().stream()
+                .map(Managed::start)
+                .toList();
+        ThreadPool web = (ThreadPool) running.get(1).pool();
+        ThreadPool mail = (ThreadPool) running.get(2).pool();
+        var task = web.runTask(() -> {
+            await().until(web::isShutdown);
+            mail.runTask(() -> {}).get();
+        });
+
+        Closing.closeAll(running, Duration.ofMillis(20));
+
+        assertThat(task).isCompleted();
+        assertThat(mail.isTerminated()).isTrue();
     }
 
     @Test
@@ -132,24 +152,32 @@ class ThreadPoolsTest {
     }
 
     @Test
-    void removedResourcesOutlastTheTasksOfARemovedThreadPool() throws Exception {
-        try (PoolManager manager = PoolManager.start(pools(LINKS, WEB, "idle: { type: threads }"))) {
-            Pool<Link> links = manager.pool("links", Link.class);
-            ThreadPool web = manager.threadPool("web");
-            ThreadPool idle = manager.threadPool("idle");
-            var task = web.runTask(() -> {
-                gate.await();
-                links.acquire().close();
-            });
+    void aRemovedThreadPoolLetsItsWorkersGoAndStillRunsTasks() throws Exception {
+        ThreadPool web;
+        try (PoolManager manager = PoolManager.start(pools("web: { type: threads, sizing: fixed, max-threads: 2 }"))) {
+            web = manager.threadPool("web");
 
-            try (AutoCloseable opening = gate::countDown) {
-                manager.reload(pools("{}"));
-                await().until(idle::isTerminated);
-                assertThat(links.health()).isEqualTo(Health.HEALTHY);
-            }
+            manager.reload(pools("{}"));
 
-            task.get();
-            await().until(() -> web.isTerminated() && links.health() == Health.DOWN);
+            await().until(() -> web.stats().threads() == 0);
+            assertThat(web.submit(() -> "late").get()).isEqualTo("late");
+        }
+        assertThat(web.isTerminated()).isTrue();
+    }
+
+    @Test
+    void onlyTheLatestThousandRemovedPoolsAreKept() {
+        String[] lines = IntStream.rangeClosed(0, 1_000)
+                .mapToObj(n -> "p" + n + ": { type: threads, min-threads: 0 }")
+                .toArray(String[]::new);
+        try (PoolManager manager = PoolManager.start(pools(lines))) {
+            List<ThreadPool> all =
+                    manager.names().stream().map(manager::threadPool).toList();
+
+            manager.reload(pools("{}"));
+
+            await().until(() -> all.get(0).isTerminated());
+            assertThat(all.subList(1, all.size())).noneMatch(ThreadPool::isShutdown);
         }
     }
 }
