@@ -44,7 +44,10 @@ final class Logon {
     }
 
     TuxedoReply call(String service, Map<String, ?> fields) {
-        return watched(() -> jolt.call(session, service, fields, transaction.get()));
+        // Read before the check for damage. Ending the lease marks the damage and then takes the transaction, so in the
+        // other order the call could go out with none, and be committed by itself.
+        Object open = transaction.get();
+        return watched(() -> jolt.call(session, service, fields, open));
     }
 
     void begin(int seconds) {
