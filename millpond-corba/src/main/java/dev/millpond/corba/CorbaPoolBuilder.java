@@ -15,7 +15,8 @@ import org.omg.CORBA.ORB;
  * Says how to reach a CORBA object; {@link #pool()} goes on to the pool's own settings. Not thread-safe.
  *
  * <p>A borrower gets a proxy, which throws {@code BAD_INV_ORDER} once its lease has ended. To pass the reference as an
- * argument or to keep it, take a {@code _duplicate()}, which is yours to release.
+ * argument, take a {@code _duplicate()}, which is yours to release. It is sure to outlive the lease only on an ORB that
+ * you supply.
  *
  * @param <T> the object's interface
  */
