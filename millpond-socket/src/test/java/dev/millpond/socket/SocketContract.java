@@ -1,5 +1,6 @@
 package dev.millpond.socket;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -12,13 +13,21 @@ import dev.millpond.testkit.ManualClock;
 import dev.millpond.testkit.PoolContract;
 import dev.millpond.testkit.PoolUnderTest;
 import dev.millpond.testkit.RedisServer;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.BufferedReader;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.io.OutputStream;
+import java.io.PrintWriter;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Random;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.AutoClose;
@@ -166,6 +175,33 @@ abstract class SocketContract extends PoolContract<PooledSocket> {
             }
             await().atMost(PATIENCE).until(() -> command("INCRBY sent 0").equals(":3"));
             assertThat(oneWay.stats().created()).isEqualTo(1);
+        }
+    }
+
+    @Test
+    void reusesASocketThatIsUsedThroughWrappersWhichAreThenClosed() throws Exception {
+        Conversation text = socket -> {
+            try (var in = new BufferedReader(new InputStreamReader(socket.getInputStream(), UTF_8));
+                    var out = new PrintWriter(socket.getOutputStream(), true, UTF_8)) {
+                out.println("PING");
+                assertThat(in.readLine()).isEqualTo("+PONG");
+            }
+        };
+        Conversation data = socket -> {
+            try (var out = new DataOutputStream(new BufferedOutputStream(socket.getOutputStream()));
+                    var in = new DataInputStream(new BufferedInputStream(socket.getInputStream()))) {
+                out.writeBytes("PING\r\n");
+                out.flush();
+                in.readFully(new byte["+PONG\r\n".length()]);
+            }
+        };
+        String id = pool.call(Redis::id);
+
+        for (Conversation exchange : List.of(text, data)) {
+            try (Lease<PooledSocket> lease = pool.acquire()) {
+                exchange.run(lease.get());
+            }
+            assertThat(pool.call(Redis::id)).isEqualTo(id);
         }
     }
 
