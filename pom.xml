@@ -282,6 +282,9 @@
               <doclint>all,-missing</doclint>
               <failOnWarnings>true</failOnWarnings>
               <quiet>true</quiet>
+              <!-- The plugin's check for changes misses a named module's sources, so each build gets a new record. -->
+              <staleDataPath>${project.build.directory}/javadoc-records/${session.request.startTime.time}</staleDataPath>
+              <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
               <locale>en</locale>
               <bottom>Millpond ${project.version}</bottom>
               <detectOfflineLinks>false</detectOfflineLinks>
