@@ -112,7 +112,8 @@ public final class ThreadPoolBuilder {
 
     /**
      * Makes the workers' threads, which then have the names, priority and daemon status that the factory gives them.
-     * After {@link #build()} it is called only on the pool's own threads.
+     * {@link #build()} calls it for the first workers. After that it is called only on the pool's own threads, which
+     * pass on no daemon status and nothing of a task or a submitter.
      */
     public ThreadPoolBuilder threadFactory(ThreadFactory factory) {
         this.threadFactory = Objects.requireNonNull(factory, "factory");

@@ -25,7 +25,13 @@ class InheritanceTest extends ThreadPoolFixture {
     private final ClassLoader foreign = new URLClassLoader(new URL[0]);
 
     private record Traits(
-            String trace, ClassLoader loader, boolean daemon, int priority, boolean interrupted, String name) {
+            String trace,
+            ClassLoader loader,
+            boolean daemon,
+            int priority,
+            boolean interrupted,
+            boolean ownHandler,
+            String name) {
         static Traits here() {
             Thread thread = Thread.currentThread();
             return new Traits(
@@ -34,6 +40,7 @@ class InheritanceTest extends ThreadPoolFixture {
                     thread.isDaemon(),
                     thread.getPriority(),
                     thread.isInterrupted(),
+                    !(thread.getUncaughtExceptionHandler() instanceof ThreadGroup),
                     thread.getName());
         }
     }
@@ -52,7 +59,13 @@ class InheritanceTest extends ThreadPoolFixture {
 
     private Traits clean() {
         return new Traits(
-                null, Thread.currentThread().getContextClassLoader(), false, Thread.NORM_PRIORITY, false, name + "-1");
+                null,
+                Thread.currentThread().getContextClassLoader(),
+                false,
+                Thread.NORM_PRIORITY,
+                false,
+                false,
+                name + "-1");
     }
 
     @AfterEach
@@ -64,12 +77,7 @@ class InheritanceTest extends ThreadPoolFixture {
     @ValueSource(booleans = {false, true})
     void aWorkerInheritsNothingFromTheSubmitterThatStartedIt(boolean ownFactory) throws Exception {
         ThreadPoolBuilder builder = builder().minThreads(0);
-        ThreadFactory factory = job -> {
-            Thread thread = new Thread(job, name + "-1");
-            thread.setDaemon(false);
-            thread.setPriority(Thread.NORM_PRIORITY);
-            return thread;
-        };
+        ThreadFactory factory = job -> new Thread(job, name + "-1");
         ThreadPool pool = start(ownFactory ? builder.threadFactory(factory) : builder);
         ThreadGroup group = new ThreadGroup("submitters");
         group.setMaxPriority(Thread.MIN_PRIORITY);
@@ -94,12 +102,27 @@ class InheritanceTest extends ThreadPoolFixture {
             thread.setName("renamed");
             thread.setPriority(Thread.MIN_PRIORITY);
             thread.setContextClassLoader(foreign);
+            thread.setUncaughtExceptionHandler((dying, failure) -> {});
             thread.interrupt();
         });
         Future<Traits> next = pool.submit(Traits::here);
         hang.release();
 
         assertThat(get(next)).isEqualTo(clean());
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aReplacementInheritsNothingFromTheWorkerThatCrashed(boolean ownFactory) throws Exception {
+        ThreadPool pool = start(ownFactory ? oneThread().threadFactory(Thread::new) : oneThread());
+        pool.execute(() -> {
+            TRACE.set("secret");
+            throw new LinkageError();
+        });
+
+        assertThat(get(pool.submit(Traits::here)))
+                .extracting(Traits::trace, Traits::daemon)
+                .containsExactly(null, false);
     }
 
     @Test

@@ -125,6 +125,29 @@ class ShutdownTest extends ThreadPoolFixture {
     }
 
     @Test
+    void terminationWaitsForATaskThatRunsOnItsCaller() throws Exception {
+        ThreadPool pool = start(oneThread().queueCapacity(0).overflow(Overflow.CALLER_RUNS));
+        Sleeper onWorker = new Sleeper();
+        Future<?> first = pool.runTask(onWorker);
+        await(onWorker.started);
+        Background<?> caller = inBackground(() -> get(pool.runTask(() -> {
+            hang.enter();
+            pool.close();
+            throw new IOException();
+        })));
+        until(() -> hang.stuck() == 1);
+        first.cancel(true);
+        pool.shutdown();
+        until(() -> pool.stats().threads() == 0);
+
+        assertThat(pool.awaitTermination(200, TimeUnit.MILLISECONDS)).isFalse();
+        hang.release();
+        assertThat(failureOf(caller.result())).hasCauseInstanceOf(IOException.class);
+        pool.close();
+        assertThat(heard.failures).hasSize(1);
+    }
+
+    @Test
     void awaitTerminationAnswersAnInterrupt() {
         ThreadPool pool = start(builder());
         Thread.currentThread().interrupt();

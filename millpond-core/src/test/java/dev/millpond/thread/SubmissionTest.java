@@ -166,6 +166,12 @@ class SubmissionTest extends ThreadPoolFixture {
         pool.submit(holding(payloads)).cancel(false);
         pool.runTask(limits, holding(payloads)::run).cancel(false);
         collect(payloads);
+
+        CompletableFuture<String> overtaken = pool.submit(holding(payloads), "ran");
+        overtaken.complete("instead");
+        kept.add(overtaken);
+        hang.release();
+        collect(payloads);
         assertThat(kept).allMatch(Future::isDone);
     }
 

@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.Test;
@@ -64,6 +65,33 @@ class TimeLimitTest extends ThreadPoolFixture {
         assertThat(pool.stats())
                 .extracting("timedOut", "cancelled", "completed")
                 .containsExactly(1L, 0L, 1L);
+    }
+
+    @Test
+    void aTaskCancelledWithoutAnInterruptStillHasItsRunTimeout() throws Exception {
+        ThreadPool pool = start(oneThread().clock(clock));
+        Sleeper runaway = new Sleeper();
+        Future<?> future = pool.runTask(TaskOptions.defaults().withRunTimeout(SECOND), runaway);
+        Future<Boolean> next = pool.submit(Thread::interrupted);
+        await(runaway.started);
+        future.cancel(false);
+        clock.advance(SECOND);
+
+        assertThat(get(next)).isFalse();
+        assertThat(pool.stats()).extracting("timedOut", "cancelled").containsExactly(0L, 1L);
+    }
+
+    @Test
+    void aTaskOfACompletionServiceNeverExpires() throws Exception {
+        ThreadPool pool = start(oneThread().queueTimeout(SECOND).clock(clock));
+        occupy(pool, 1);
+        Future<String> hidden = new ExecutorCompletionService<String>(pool).submit(() -> "ran");
+        clock.advance(SECOND);
+        hang.release();
+        pool.close();
+
+        assertThat(hidden).isDone();
+        assertThat(hidden.get()).isEqualTo("ran");
     }
 
     @Test

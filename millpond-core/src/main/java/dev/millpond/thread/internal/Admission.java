@@ -48,7 +48,9 @@ final class Admission {
         if (offer == Offer.ACCEPTED) {
             pool.sizer.relieveQueue();
         } else if (offer == Offer.FULL && overflow == Overflow.CALLER_RUNS) {
-            CallerRunner.runHere(pool, Timing.unwrap(item));
+            if (!pool.lifecycle.runOnCaller(Timing.unwrap(item))) {
+                throw refusal("is shut down");
+            }
         } else {
             throw refusal(offer == Offer.CLOSED ? "is shut down" : "is full");
         }

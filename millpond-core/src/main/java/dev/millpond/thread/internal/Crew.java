@@ -80,10 +80,13 @@ final class Crew {
                 return;
             }
             size = workers.size();
-            if (idle.isEmpty()) {
-                reserve(1);
-            } else {
+            if (!idle.isEmpty()) {
                 woken = wakeOne();
+            } else if (pool.queue.isEmpty()) {
+                // The task has been taken, and the pool may even have terminated since.
+                return;
+            } else {
+                reserve(1);
             }
             publish();
         }
@@ -201,6 +204,8 @@ final class Crew {
             }
         }
         lookAtQueue();
+        // It may replace a worker whose crash ended a task.
+        pool.admission.roomMade();
         return true;
     }
 

@@ -28,9 +28,11 @@ final class Deadlines {
 
     private long sequenceAtLastTick;
 
-    /** {@code runningCode} is null for a limit in the queue. */
+    record Run(Runner runner, Object code) {}
+
+    /** {@code run} is null for a limit in the queue. */
     record Deadline(
-            long at, long id, ManagedJob<?> job, @Nullable Object runningCode) implements Comparable<Deadline> {
+            long at, long id, ManagedJob<?> job, @Nullable Run run) implements Comparable<Deadline> {
         @Override
         public int compareTo(Deadline other) {
             return at != other.at ? Long.signum(at - other.at) : Long.compare(id, other.id);
@@ -66,8 +68,8 @@ final class Deadlines {
     }
 
     @Nullable
-    Deadline startRunning(ManagedJob<?> job, Object code) {
-        return add(job.runTimeout, job, code);
+    Deadline startRunning(ManagedJob<?> job, Runner runner, Object code) {
+        return add(job.runTimeout, job, new Run(runner, code));
     }
 
     void remove(@Nullable Deadline deadline) {
@@ -76,11 +78,11 @@ final class Deadlines {
         }
     }
 
-    private @Nullable Deadline add(long timeout, ManagedJob<?> job, @Nullable Object runningCode) {
+    private @Nullable Deadline add(long timeout, ManagedJob<?> job, @Nullable Run run) {
         if (timeout == 0) {
             return null;
         }
-        Deadline deadline = new Deadline(pool.clock.nanoTime() + timeout, sequence.incrementAndGet(), job, runningCode);
+        Deadline deadline = new Deadline(pool.clock.nanoTime() + timeout, sequence.incrementAndGet(), job, run);
         pending.add(deadline);
         if (nextTick - deadline.at > Watched.URGENT_TICK) {
             pool.watch.wake();
@@ -126,7 +128,8 @@ final class Deadlines {
 
     private void expire(Deadline deadline) {
         ManagedJob<?> job = deadline.job;
-        boolean started = deadline.runningCode != null;
+        Run run = deadline.run;
+        boolean started = run != null;
         if (!started && job.isDone()) {
             return;
         }
@@ -136,13 +139,14 @@ final class Deadlines {
         TaskTimeoutException timeout = new TaskTimeoutException(
                 "A task of thread pool " + pool.name + " (" + job.name + ")" + what + ": " + Reports.state(pool),
                 started);
-        Object code = started ? (job.abort(true) ? deadline.runningCode : null) : job.withdraw();
+        Object code = run == null ? job.withdraw() : run.runner.stopOverrun(job) ? run.code : null;
         if (code == null) {
             return;
         }
-        job.timedOut = true;
         try {
-            pool.ledger.taskTimedOut(job.name, timeout);
+            if (job.claimCount()) {
+                pool.ledger.taskTimedOut(job.name, timeout);
+            }
         } finally {
             job.fail(timeout);
         }

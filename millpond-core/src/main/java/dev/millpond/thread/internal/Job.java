@@ -109,9 +109,9 @@ abstract class Job<T extends @Nullable Object> extends CompletableFuture<T> {
         };
     }
 
-    /** Tells whether its outcome has been counted by the one who ended it, and so not by its runner. */
-    boolean isCounted() {
-        return false;
+    /** Tells whether a job that its runner did not end counts as cancelled, rather than as timed out. */
+    boolean claimAsCancelled() {
+        return true;
     }
 
     final boolean isWaiting() {

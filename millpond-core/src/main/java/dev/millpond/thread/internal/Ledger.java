@@ -8,6 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Counts and reports what is out of the ordinary. Tasks that simply complete are counted by their workers. */
 final class Ledger {
+    /** Loaded early: a class that is first needed while the heap is full stays unusable for the whole process. */
+    private static final Level CRASH = Level.ERROR;
+
     private static final ClassValue<String> NAMES = new ClassValue<>() {
         @Override
         protected String computeValue(Class<?> type) {
@@ -57,10 +60,15 @@ final class Ledger {
         events.fire(listener -> listener.onTaskFailure(pool, task, failure));
     }
 
+    /** Never throws, so that the worker goes on to be replaced. */
     void workerCrashed(String thread, Throwable error) {
-        crashes.increment();
-        events.log(Level.ERROR, "worker " + thread + " crashed, and is replaced", error);
-        events.fire(listener -> listener.onThreadCrash(pool, thread, error));
+        try {
+            crashes.increment();
+            events.log(CRASH, "worker " + thread + " crashed, and is replaced", error);
+            events.fire(listener -> listener.onThreadCrash(pool, thread, error));
+        } catch (OutOfMemoryError | LinkageError noRoomToReport) {
+            // The count of crashes still shows it.
+        }
     }
 
     void resized(int from, int to, String reason) {
@@ -73,7 +81,9 @@ final class Ledger {
 
     /** Counts a job that was ended by somebody other than its runner. */
     void discarded(Job<?> job) {
-        if (!job.isCounted()) {
+        // A future that its holder completed still has the task's code.
+        job.withdraw();
+        if (job.claimAsCancelled()) {
             cancelled.increment();
         }
     }

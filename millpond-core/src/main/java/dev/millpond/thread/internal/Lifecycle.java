@@ -21,8 +21,11 @@ final class Lifecycle {
 
     private final Parts pool;
 
-    /** Workers' threads that are starting or have not finished. */
+    /** Workers' threads that are starting or have not finished, and the {@link #callers}. */
     private final AtomicInteger threads = new AtomicInteger();
+
+    /** Submitters that are running a task that overflowed, once for each such task. */
+    private final Queue<Thread> callers = new ConcurrentLinkedQueue<>();
 
     /** Threads that finished their work during the shutdown, but may not have ended yet. */
     private final Queue<Thread> ending = new ConcurrentLinkedQueue<>();
@@ -30,10 +33,8 @@ final class Lifecycle {
     private final AtomicBoolean terminating = new AtomicBoolean();
     private final CountDownLatch terminated = new CountDownLatch(1);
 
-    /** Set before the queue closes, while {@link #shutdown} is set after. */
+    /** Set before the queue closes. */
     private volatile boolean closing;
-
-    private volatile boolean shutdown;
 
     Lifecycle(Parts pool) {
         this.pool = pool;
@@ -43,8 +44,9 @@ final class Lifecycle {
         return closing;
     }
 
+    /** Asks the queue, so that the answer changes at the very moment at which tasks begin to be refused. */
     boolean isShutdown() {
-        return shutdown;
+        return closing && pool.queue.isClosed();
     }
 
     boolean isTerminated() {
@@ -59,7 +61,6 @@ final class Lifecycle {
     private void closeQueue() {
         closing = true;
         pool.queue.close();
-        shutdown = true;
         pool.admission.roomMade();
     }
 
@@ -111,6 +112,22 @@ final class Lifecycle {
         advance();
     }
 
+    /** Runs a task on its submitter, and holds off termination meanwhile; returns false if the pool is shut down. */
+    boolean runOnCaller(Object task) {
+        callers.add(Thread.currentThread());
+        threadsComing(1);
+        try {
+            if (isShutdown()) {
+                return false;
+            }
+            CallerRunner.runHere(pool, task);
+            return true;
+        } finally {
+            callers.remove(Thread.currentThread());
+            threadsNotComing(1);
+        }
+    }
+
     /** The last worker terminates the pool itself: it is no daemon, so the last reports get out before the JVM exits. */
     void threadEnding() {
         if (closing) {
@@ -140,7 +157,6 @@ final class Lifecycle {
 
     private void terminate() {
         try {
-            shutdown = true;
             pool.watch.cancel();
             pool.events.close();
             pool.helpers.close(GRACE_NANOS);
@@ -151,7 +167,8 @@ final class Lifecycle {
 
     void close() {
         shutdown();
-        if (pool.crew.census().workers().stream().anyMatch(worker -> worker.thread() == Thread.currentThread())) {
+        Thread me = Thread.currentThread();
+        if (callers.contains(me) || pool.crew.census().workers().stream().anyMatch(worker -> worker.thread() == me)) {
             return;
         }
         boolean interrupted = false;

@@ -2,11 +2,16 @@ package dev.millpond.thread.internal;
 
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A job with a name, a time limit or a decorator. */
 final class ManagedJob<T extends @Nullable Object> extends Job<T> {
+    @SuppressWarnings("rawtypes") // A class literal has no type arguments.
+    private static final AtomicIntegerFieldUpdater<ManagedJob> COUNTED =
+            AtomicIntegerFieldUpdater.newUpdater(ManagedJob.class, "counted");
+
     final String name;
 
     /** In nanoseconds; 0 means no limit. */
@@ -17,8 +22,9 @@ final class ManagedJob<T extends @Nullable Object> extends Job<T> {
     /** Its limit in the queue, if it has one. Set once it is accepted. */
     volatile Deadlines.@Nullable Deadline queueDeadline;
 
-    /** Set by whoever ends it for a time limit, before the future is settled. */
-    volatile boolean timedOut;
+    /** 1 once it is counted as timed out or as cancelled. */
+    @SuppressWarnings("unused") // Through COUNTED.
+    private volatile int counted;
 
     /**
      * The user's code, in its three forms.
@@ -74,8 +80,13 @@ final class ManagedJob<T extends @Nullable Object> extends Job<T> {
     }
 
     @Override
-    boolean isCounted() {
+    boolean claimAsCancelled() {
         awaitSettled();
-        return timedOut;
+        return claimCount();
+    }
+
+    /** A deadline claims it before settling the future, and so loses only if the future's holder has settled it. */
+    boolean claimCount() {
+        return COUNTED.compareAndSet(this, 0, 1);
     }
 }

@@ -17,6 +17,9 @@ abstract class Runner {
     /** Guarded by interruptLock. */
     private boolean interruptSent;
 
+    /** The job with a run timeout whose code is running. Set before its deadline, and cleared under interruptLock. */
+    private @Nullable Job<?> limited;
+
     Runner(Parts pool) {
         this.pool = pool;
     }
@@ -79,7 +82,10 @@ abstract class Runner {
         try {
             if (managed != null) {
                 code = codeToRun(managed, code);
-                deadline = pool.deadlines.startRunning(managed, code);
+                if (managed.runTimeout != 0) {
+                    limited = job;
+                    deadline = pool.deadlines.startRunning(managed, this, code);
+                }
             }
             result = job.call(code);
         } catch (Throwable failure) {
@@ -111,7 +117,12 @@ abstract class Runner {
 
     /** Returns false if a cancellation or a deadline ended the job first; its interrupt is then spent. */
     private boolean end(Job<?> job, Deadlines.@Nullable Deadline deadline) {
-        pool.deadlines.remove(deadline);
+        if (limited != null) {
+            synchronized (interruptLock) {
+                limited = null;
+            }
+            pool.deadlines.remove(deadline);
+        }
         if (job.end(this)) {
             return true;
         }
@@ -143,9 +154,24 @@ abstract class Runner {
             if (!job.end(this)) {
                 return false;
             }
-            interruptSent = true;
-            thread().interrupt();
+            interrupt();
             return true;
         }
+    }
+
+    /** As {@link #endAndInterrupt}, but also interrupts a job that was cancelled and has run on. */
+    final boolean stopOverrun(Job<?> job) {
+        synchronized (interruptLock) {
+            boolean ended = job.end(this);
+            if (ended || job.equals(limited)) {
+                interrupt();
+            }
+            return ended;
+        }
+    }
+
+    private void interrupt() {
+        interruptSent = true;
+        thread().interrupt();
     }
 }

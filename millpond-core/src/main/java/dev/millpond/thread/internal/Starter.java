@@ -4,12 +4,16 @@ import dev.millpond.monitor.internal.PoolThreads;
 import dev.millpond.monitor.internal.Watched;
 import java.lang.System.Logger.Level;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** Starts the threads of workers that the crew counts as starting, and copes when the system refuses them. */
+/**
+ * Starts the threads of workers that the crew counts as starting, and copes when the system refuses them. Each such
+ * worker is either started or given up, even when memory runs out; otherwise the pool would wait for it for ever.
+ */
 final class Starter {
     private static final long RETRY_NANOS = Watched.USUAL_TICK;
 
@@ -46,24 +50,72 @@ final class Starter {
 
     /** Starts workers without running user code on the calling thread, or keeping it for more than one start. */
     void start(int count) {
-        AtomicInteger unstarted = new AtomicInteger(count);
         if (factory == null) {
-            startNext(unstarted);
-        } else {
-            pool.helpers.execute(() -> startNext(unstarted));
+            startBatch(count);
+            return;
+        }
+        try {
+            callFactoryFromCleanThread(() -> startBatch(count));
+        } catch (Throwable failure) {
+            noteFailure(failure);
+            giveUp(count);
         }
     }
 
-    /** Starts one of a batch, if any is left. */
-    private boolean startNext(AtomicInteger unstarted) {
-        if (unstarted.getAndDecrement() <= 0) {
+    private void startBatch(int count) {
+        if (!tryLaunch(count)) {
+            giveUp(count);
+        }
+    }
+
+    /** Starts the first of a batch, which sees to the others. */
+    private boolean tryLaunch(int count) {
+        try {
+            launch(new AtomicInteger(count - 1));
+            return true;
+        } catch (Throwable failure) {
+            noteFailure(failure);
             return false;
         }
-        boolean started = tryLaunch(unstarted);
-        if (!started) {
+    }
+
+    /** Starts what is left of a batch, beside the batch's other threads. */
+    private void startRest(AtomicInteger unstarted) {
+        try {
+            while (unstarted.getAndDecrement() > 0) {
+                launch(unstarted);
+            }
+        } catch (Throwable failure) {
+            noteFailure(failure);
             giveUp(1 + Math.max(0, unstarted.getAndSet(0)));
         }
-        return started;
+    }
+
+    private boolean tryReplacement() {
+        if (factory == null) {
+            return tryLaunch(1);
+        }
+        CompletableFuture<Boolean> launched;
+        try {
+            launched = CompletableFuture.supplyAsync(() -> tryLaunch(1), this::callFactoryFromCleanThread);
+        } catch (Throwable failure) {
+            noteFailure(failure);
+            return false;
+        }
+        return launched.join();
+    }
+
+    /** A factory's threads inherit from its caller: a helper's daemon status, or a crashed worker's thread-locals. */
+    private void callFactoryFromCleanThread(Runnable call) {
+        Thread thread = cleanThread("millpond-" + pool.name + "-starter", call);
+        thread.setContextClassLoader(classLoader);
+        thread.start();
+    }
+
+    private static Thread cleanThread(String name, Runnable job) {
+        Thread thread = PoolThreads.detachedDaemon(name, job);
+        thread.setDaemon(false);
+        return thread;
     }
 
     private void giveUp(int count) {
@@ -72,33 +124,33 @@ final class Starter {
         pool.supervisor.noteActivity();
     }
 
-    private boolean tryLaunch(AtomicInteger unstarted) {
-        try {
-            launch(unstarted);
-        } catch (Throwable failure) {
-            failedAt = pool.clock.nanoTime();
-            if (failing.compareAndSet(false, true)) {
-                pool.events.log(Level.ERROR, "cannot start a worker; it keeps its tasks and tries again", failure);
-            }
-            return false;
-        }
-        if (failing.compareAndSet(true, false)) {
-            pool.events.log(Level.INFO, "can start workers again", null);
-        }
-        return true;
+    private void noteFailure(Throwable failure) {
+        failedAt = pool.clock.nanoTime();
+        noteOutcome(failure);
     }
 
-    @SuppressWarnings("ThreadPriorityCheck") // A thread would otherwise inherit the priority of a submitter.
+    /** Logs the beginning and the end of a run of failures. */
+    private void noteOutcome(@Nullable Throwable failure) {
+        boolean failed = failure != null;
+        try {
+            if (failing.getAndSet(failed) == failed) {
+                return;
+            }
+            if (failed) {
+                pool.events.log(Level.ERROR, "cannot start a worker; it keeps its tasks and tries again", failure);
+            } else {
+                pool.events.log(Level.INFO, "can start workers again", null);
+            }
+        } catch (OutOfMemoryError | LinkageError noRoomToLog) {
+            // The pool's health still shows it.
+        }
+    }
+
     private void launch(AtomicInteger unstarted) {
         Runnable life = () -> live(unstarted);
-        Thread thread;
-        if (factory == null) {
-            thread = PoolThreads.detachedDaemon(pool.name + "-" + threadCount.incrementAndGet(), life);
-            thread.setDaemon(false);
-            thread.setPriority(Thread.NORM_PRIORITY);
-        } else {
-            thread = Objects.requireNonNull(factory.newThread(life), "the thread factory returned null");
-        }
+        Thread thread = factory == null
+                ? cleanThread(pool.name + "-" + threadCount.incrementAndGet(), life)
+                : Objects.requireNonNull(factory.newThread(life), "the thread factory returned null");
         long before = pool.clock.nanoTime();
         thread.start();
         long took = pool.clock.nanoTime() - before;
@@ -110,19 +162,30 @@ final class Starter {
         try {
             Thread.currentThread().setContextClassLoader(classLoader);
             // Every new thread helps with its batch, which so takes logarithmic time on a crowded machine.
-            while (startNext(unstarted)) {}
-            for (Worker worker = new Worker(pool); worker.work() && pool.crew.crashed(worker); ) {
-                if (tryLaunch(new AtomicInteger())) {
-                    break;
-                }
+            noteOutcome(null);
+            startRest(unstarted);
+            while (work() && !tryReplacement()) {
                 // No other thread is to be had, so this one is its own replacement.
                 pool.lifecycle.threadsNotComing(1);
-                worker = new Worker(pool);
             }
             pool.crew.threadEnding();
         } finally {
             pool.lifecycle.threadEnding();
         }
+    }
+
+    /** Makes this thread a worker, and tells whether that crashed and a replacement is now counted as starting. */
+    private boolean work() {
+        Worker worker;
+        try {
+            worker = new Worker(pool);
+        } catch (OutOfMemoryError failure) {
+            noteFailure(failure);
+            pool.crew.notStarted(1);
+            pool.supervisor.noteActivity();
+            return false;
+        }
+        return worker.work() && pool.crew.crashed(worker);
     }
 
     long usualStartNanos() {

@@ -118,6 +118,11 @@ final class TaskQueue {
         offerBelow(CLOSED, Long.MAX_VALUE);
     }
 
+    boolean isClosed() {
+        // No position is below 0, so this only looks at the tail.
+        return offerBelow(CLOSED, 0) == Offer.CLOSED;
+    }
+
     /** Takes the first item; answers null if there is none, or {@link #CONTENDED}. */
     @Nullable
     Object poll() {

@@ -53,6 +53,7 @@ final class Worker extends Runner {
     private final String name = thread.getName();
     private final int priority = thread.getPriority();
     private final @Nullable ClassLoader classLoader = thread.getContextClassLoader();
+    private final Thread.UncaughtExceptionHandler handler = thread.getUncaughtExceptionHandler();
     private final TaskQueue queue;
     private final Crew crew;
     private final boolean maySpin;
@@ -82,6 +83,10 @@ final class Worker extends Runner {
             return false;
         } catch (Throwable error) {
             // Not a task's: the pool's own code ran out of memory or stack.
+            if (counts[ENDED] < (counts[TURNS] + 1) / 2) {
+                // Or its task would take up a place in the pool for ever.
+                ended(false);
+            }
             pool.ledger.workerCrashed(name, error);
             return true;
         }
@@ -199,6 +204,9 @@ final class Worker extends Runner {
         }
         if (thread.getPriority() != priority) {
             thread.setPriority(priority);
+        }
+        if (thread.getUncaughtExceptionHandler() != handler) {
+            thread.setUncaughtExceptionHandler(handler);
         }
     }
 

@@ -15,6 +15,7 @@ import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -58,14 +59,18 @@ public final class WorkerPool implements ThreadPool {
             parts.admission.admit(task, limits);
             return;
         }
-        // Dropping a stage of a CompletableFuture would leave that future pending for ever.
-        boolean mayExpire = !(task instanceof CompletableFuture.AsynchronousCompletionTask);
         Callable<Object> code = Executors.callable(() -> Runner.runGiven(task));
         admit(new ManagedJob<>(
                 ManagedJob.Code.of(code, task, decorator),
                 Ledger.nameOf(task),
-                mayExpire ? limits.queueTimeout() : 0,
+                hidesFuture(task) ? 0 : limits.queueTimeout(),
                 limits.runTimeout()));
+    }
+
+    /** Such a task must not expire: its future is out of reach, and would stay pending for ever. */
+    private static boolean hidesFuture(Runnable task) {
+        return task instanceof CompletableFuture.AsynchronousCompletionTask
+                || (task instanceof Future<?> && task.getClass().getNestHost() == ExecutorCompletionService.class);
     }
 
     @Override

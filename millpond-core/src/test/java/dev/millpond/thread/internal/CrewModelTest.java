@@ -1,118 +1,176 @@
 package dev.millpond.thread.internal;
 
-import dev.millpond.config.Settings;
-import dev.millpond.monitor.Sizing;
-import dev.millpond.thread.ThreadPoolSettings;
+import dev.millpond.thread.internal.Worker.Status;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.Future;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.atomic.AtomicInteger;
-import org.jetbrains.lincheck.Lincheck;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
+import org.jetbrains.lincheck.datastructures.ModelCheckingOptions;
+import org.jetbrains.lincheck.datastructures.Operation;
+import org.jetbrains.lincheck.datastructures.Validate;
 import org.junit.jupiter.api.Test;
 
 /**
- * Model-checks a whole pool, with its real workers but no monitor, whose ticks would cover up a lost wake-up. A task
- * that is overlooked, or a worker that never leaves, shows as a deadlock.
+ * Model-checks the races of a pool two steps at a time. Its workers have no threads, and the test takes their steps
+ * for them, so that every interleaving lies within the race.
  */
-class CrewModelTest {
+public class CrewModelTest {
     private static final int INTERLEAVINGS = Integer.getInteger("interleavings", 150);
 
-    @FunctionalInterface
-    private interface Scenario {
-        void play(WorkerPool pool) throws Exception;
+    /** Two steps that run at once, and what must hold after both. */
+    private record Race(Runnable one, Runnable other, BooleanSupplier outcome) {}
+
+    /** Lincheck makes one for each interleaving. */
+    public static class Model {
+        private static int maxThreads;
+        private static Function<WorkerPool, Race> setUp;
+
+        // A worker belongs to the thread that made it, which must not be Lincheck's: shutdownNow interrupts it.
+        private final Race race = CompletableFuture.supplyAsync(
+                        () -> setUp.apply(new WorkerPool(Unwatched.plan(Unwatched.upTo(maxThreads), () -> 0))),
+                        job -> new Thread(job).start())
+                .join();
+
+        @Operation(runOnce = true)
+        public void one() {
+            race.one.run();
+        }
+
+        @Operation(runOnce = true)
+        public void other() {
+            race.other.run();
+        }
+
+        @Validate
+        public void outcome() {
+            require(race.outcome.getAsBoolean());
+        }
     }
 
     @Test
     void aTaskIsFoundByAWorkerThatIsGoingToRest() {
-        check(pool -> {
-            // This thread plays the worker, so that every interleaving lies within the race.
-            Parts parts = pool.parts;
-            Worker worker = new Worker(parts);
-            parts.crew.reserve(1);
-            parts.crew.enlist(worker);
-            pool.execute(() -> {});
-            parts.queue.poll();
-            Thread submitter = start(() -> pool.execute(() -> {}));
-            parts.crew.rest(worker);
-            submitter.join();
-            require(worker.status == Worker.Status.AWAKE);
+        check(1, pool -> {
+            Worker worker = busyWorker(pool);
+            return new Race(
+                    () -> pool.parts.crew.rest(worker), () -> submit(pool), () -> worker.status == Status.AWAKE);
         });
     }
 
     @Test
-    void aTaskIsNotStrandedByTheLastWorkerRetiring() {
-        check(pool -> {
-            pool.submit(() -> 1).get();
-            Thread retirer = start(() -> pool.parts.crew.shrinkTo(0, "idle"));
-            pool.submit(() -> 2).get();
-            retirer.join();
+    void aTaskLeftToASearcherThatFoundAnotherIsPassedOn() {
+        check(2, pool -> {
+            Worker searcher = busyWorker(pool);
+            Worker spare = idleWorker(pool);
+            require(pool.parts.crew.startSearching(searcher));
+            return new Race(
+                    () -> pool.parts.crew.stopSearching(searcher),
+                    () -> submit(pool),
+                    () -> spare.status == Status.AWAKE);
         });
     }
 
     @Test
-    void aTaskBehindABlockedOneRunsOnceTheMaximumAllows() {
-        check(pool -> {
-            CountDownLatch second = new CountDownLatch(1);
-            Thread resizer = start(() -> pool.resize(0, 2));
-            Future<?> first = pool.runTask(second::await);
-            pool.execute(second::countDown);
-            first.get();
-            resizer.join();
+    void aWorkerIsWokenOrRetiredButNeverBoth() {
+        check(1, pool -> {
+            Worker worker = idleWorker(pool);
+            // Pauses hiring, which would start a thread outside the model.
+            pool.parts.crew.notStarted(0);
+            return new Race(
+                    () -> pool.parts.crew.shrinkTo(0, "idle"),
+                    () -> submit(pool),
+                    () -> worker.status == (worker.searching ? Status.AWAKE : Status.GONE));
         });
     }
 
     @Test
-    void aTaskThatRacesShutdownIsRefusedOrRuns() {
-        check(pool -> {
-            Thread closer = start(pool::shutdown);
-            try {
-                pool.submit(() -> 1).get();
-            } catch (RejectedExecutionException refused) {
-                require(pool.parts.queue.tail() == 0);
-            }
-            closer.join();
+    void aTaskThatRacesAResizeGetsTheWorkerThatItAllows() {
+        check(2, pool -> {
+            busyWorker(pool);
+            Worker spare = idleWorker(pool);
+            pool.parts.crew.limit(1);
+            return new Race(() -> pool.resize(0, 2), () -> submit(pool), () -> spare.status == Status.AWAKE);
         });
     }
 
     @Test
-    void aTaskThatRacesShutdownNowRunsOrIsHandedBack() {
-        check(pool -> {
-            AtomicInteger runs = new AtomicInteger();
-            Future<?> future = pool.submit(runs::incrementAndGet);
-            List<Runnable> unstarted = pool.shutdownNow();
-            require(future.isCancelled() == !unstarted.isEmpty());
-            unstarted.forEach(Runnable::run);
-            if (unstarted.isEmpty()) {
-                future.get();
-            }
-            require(runs.get() == 1);
+    void aWorkerThatRestsDuringAShutdownLeaves() {
+        check(1, pool -> {
+            Worker worker = busyWorker(pool);
+            return new Race(() -> pool.parts.crew.rest(worker), pool::shutdown, () -> worker.status == Status.GONE);
         });
     }
 
-    private static void check(Scenario scenario) {
-        Settings settings = Settings.defaults()
-                .with(ThreadPoolSettings.MIN_THREADS, 0)
-                .with(ThreadPoolSettings.MAX_THREADS, 1)
-                .with(ThreadPoolSettings.SIZING, Sizing.DEMAND);
-        Plan plan = new Plan("model", settings, () -> 0, null, List.of(), null, null);
-        Lincheck.runConcurrentTest(INTERLEAVINGS, () -> {
-            WorkerPool pool = new WorkerPool(plan);
-            // Keeps the pool from terminating, which involves threads that are outside the model.
-            pool.parts.lifecycle.threadsComing(1);
-            try {
-                scenario.play(pool);
-            } catch (Exception e) {
-                throw new AssertionError(e);
-            }
-            pool.shutdown();
+    @Test
+    void aPoolRefusesTasksExactlyWhenItSaysThatItIsShutDown() {
+        check(1, pool -> {
+            busyWorker(pool);
+            AtomicBoolean consistent = new AtomicBoolean();
+            return new Race(
+                    pool::shutdown,
+                    () -> {
+                        boolean before = pool.isShutdown();
+                        consistent.set(accepts(pool) ? !before : pool.isShutdown());
+                    },
+                    consistent::get);
         });
     }
 
-    private static Thread start(Runnable action) {
-        Thread thread = new Thread(action);
-        thread.start();
-        return thread;
+    @Test
+    void aTaskThatRacesShutdownNowIsRefusedOrHandedBack() {
+        check(1, pool -> {
+            busyWorker(pool);
+            AtomicBoolean accepted = new AtomicBoolean();
+            List<Runnable> unstarted = new ArrayList<>();
+            return new Race(
+                    () -> unstarted.addAll(pool.shutdownNow()),
+                    () -> accepted.set(accepts(pool)),
+                    () -> unstarted.size() == (accepted.get() ? 1 : 0));
+        });
+    }
+
+    private static void check(int maxThreads, Function<WorkerPool, Race> setUp) {
+        Model.maxThreads = maxThreads;
+        Model.setUp = setUp;
+        new ModelCheckingOptions()
+                .threads(2)
+                .actorsPerThread(1)
+                .actorsBefore(0)
+                .actorsAfter(0)
+                .iterations(1)
+                .invocationsPerIteration(INTERLEAVINGS)
+                .minimizeFailedScenario(false)
+                .check(Model.class);
+    }
+
+    private static Worker idleWorker(WorkerPool pool) {
+        Worker worker = new Worker(pool.parts);
+        pool.parts.crew.reserve(1);
+        require(pool.parts.crew.enlist(worker));
+        return worker;
+    }
+
+    private static Worker busyWorker(WorkerPool pool) {
+        Worker worker = idleWorker(pool);
+        submit(pool);
+        require(pool.parts.queue.poll() != null);
+        pool.parts.crew.stopSearching(worker);
+        return worker;
+    }
+
+    private static void submit(WorkerPool pool) {
+        pool.execute(() -> {});
+    }
+
+    private static boolean accepts(WorkerPool pool) {
+        try {
+            submit(pool);
+            return true;
+        } catch (RejectedExecutionException refused) {
+            return false;
+        }
     }
 
     /** An assertion library would be model-checked along with the pool. */
