@@ -1,17 +1,19 @@
 package dev.millpond.jdbc;
 
+import dev.millpond.jdbc.internal.MeterBinding;
 import dev.millpond.jdbc.internal.session.Warnings;
 import java.util.Properties;
 import java.util.concurrent.ScheduledExecutorService;
 import org.jspecify.annotations.Nullable;
 
-/** The properties of HikariCP that a {@link MillpondDataSource} accepts so that a configuration starts, but has no use for. */
+/** The properties of HikariCP that a {@link MillpondDataSource} accepts so that a configuration starts. It has no use for most. */
 public abstract sealed class LegacyProperties extends PoolProperties permits MillpondDataSource {
     private final Properties healthCheckProperties = new Properties();
     private boolean allowPoolSuspension;
     private boolean isolateInternalQueries;
     private @Nullable ScheduledExecutorService scheduledExecutor;
     private @Nullable Object metricRegistry;
+    private volatile @Nullable MeterBinding meters;
     private @Nullable Object healthCheckRegistry;
 
     LegacyProperties() {}
@@ -53,15 +55,31 @@ public abstract sealed class LegacyProperties extends PoolProperties permits Mil
         warnIfSet("scheduledExecutor", value, "one monitor thread serves all pools");
     }
 
-    /** Returns a registry that is not used. */
+    /** Returns the registry that gets the pool's meters. */
     public synchronized @Nullable Object getMetricRegistry() {
         return metricRegistry;
     }
 
-    /** Sets a registry that is not used. */
-    public synchronized void setMetricRegistry(@Nullable Object value) {
-        metricRegistry = value;
-        warnIfSet("metricRegistry", value, "bind the pool with millpond-micrometer");
+    /** Sets a Micrometer registry, which gets the pool's meters from its start. That needs millpond-micrometer. */
+    public void setMetricRegistry(@Nullable Object value) {
+        MeterBinding found = value == null ? null : MeterBinding.find(value);
+        synchronized (this) {
+            metricRegistry = value;
+            meters = found;
+        }
+        if (found == null) {
+            warnIfSet("metricRegistry", value, "give a Micrometer registry, and add millpond-micrometer");
+        } else if (isStarted()) {
+            publishMeters();
+        }
+    }
+
+    /** Call it without this object's monitor, since a registry has locks of its own. */
+    final void publishMeters() {
+        MeterBinding binding = meters;
+        if (binding != null) {
+            binding.bind((MillpondDataSource) this);
+        }
     }
 
     /** Returns a registry that is not used. */

@@ -70,7 +70,13 @@ public final class MillpondDataSource extends LegacyProperties implements DataSo
         started();
     }
 
-    private synchronized ConnectionPool started() throws SQLException {
+    private ConnectionPool started() throws SQLException {
+        ConnectionPool running = startOnce();
+        publishMeters();
+        return running;
+    }
+
+    private synchronized ConnectionPool startOnce() throws SQLException {
         ConnectionPool running = pool;
         if (closed) {
             throw ConnectionPool.closed(name());

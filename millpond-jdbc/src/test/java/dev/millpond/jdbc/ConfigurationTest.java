@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.io.StringReader;
 import java.lang.reflect.Method;
 import java.sql.Connection;
+import java.sql.SQLFeatureNotSupportedException;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Hashtable;
@@ -192,5 +193,28 @@ class ConfigurationTest extends PoolTestBase {
             names.answers.put("Context.lookup", name -> name[0].equals("jdbc/shop") ? names.dataSource() : "text");
             return names.make(Context.class);
         }
+    }
+
+    @Test
+    void anIsolationLevelThatTheConnectionHasAlreadyIsNotSet() throws Exception {
+        SpyDriver driver = new SpyDriver();
+        driver.answers.put("Connection.getTransactionIsolation", arguments -> Connection.TRANSACTION_READ_COMMITTED);
+        driver.fail("Connection.setTransactionIsolation", new SQLFeatureNotSupportedException());
+        MillpondDataSource pool = pool(driver.dataSource());
+        pool.setTransactionIsolation("TRANSACTION_READ_COMMITTED");
+
+        pool.getConnection().close();
+
+        assertThat(driver.calls).doesNotContain("Connection.setTransactionIsolation");
+    }
+
+    @Test
+    void aRegistryThatCannotBeUsedGetsOneWarning() throws Exception {
+        MillpondDataSource pool = pool(Db.H2);
+        pool.setMetricRegistry(new Object());
+
+        pool.getConnection().close();
+
+        assertThat(logged("metricRegistry")).singleElement().asString().contains("millpond-micrometer");
     }
 }

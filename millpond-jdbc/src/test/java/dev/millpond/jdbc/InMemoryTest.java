@@ -4,10 +4,13 @@ import static dev.millpond.jdbc.Sql.execute;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.millpond.config.Settings;
+import dev.millpond.monitor.PoolListener;
 import dev.millpond.testkit.ManualClock;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -87,5 +90,26 @@ class InMemoryTest extends PoolTestBase {
             execute(connection, "INSERT INTO kept VALUES (2)");
             pool.renew();
         }
+    }
+
+    @Test
+    void survivesAReloadWithAMistake() {
+        AtomicBoolean failed = new AtomicBoolean();
+        pool.addListener(new PoolListener() {
+            @Override
+            public void onCreateFailure(String name, Throwable failure) {
+                failed.set(true);
+            }
+        });
+        Settings good = pool.getSettings();
+
+        pool.reconfigure(good.with(JdbcSettings.CONNECTION_TEST_QUERY, "SELECT * FROM missing"));
+        eventually(failed::get);
+        pool.reconfigure(good);
+
+        eventually(() -> {
+            clock.advance(Duration.ofMillis(100));
+            return pool.stats().idle() == 1;
+        });
     }
 }

@@ -18,6 +18,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
@@ -201,5 +202,21 @@ class OtherThreadTest extends PoolTestBase {
         assertThat(Thread.currentThread().isInterrupted()).isFalse();
         pool.getConnection().close();
         assertThat(pool.stats().created()).isEqualTo(2);
+    }
+
+    @Test
+    void closingDoesNotRelyOnAMethodThatTheBorrowersThreadOverrides() throws Exception {
+        MillpondDataSource pool = pool(Db.H2);
+        FutureTask<Connection> borrow = new FutureTask<>(pool::getConnection);
+        new Thread(borrow) {
+            @Override
+            public StackTraceElement[] getStackTrace() {
+                throw new UnsupportedOperationException();
+            }
+        }.start();
+
+        borrow.get().close();
+
+        assertThat(pool.stats()).extracting(PoolStats::idle, PoolStats::created).containsExactly(1, 1L);
     }
 }

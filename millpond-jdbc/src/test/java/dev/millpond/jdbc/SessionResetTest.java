@@ -208,4 +208,28 @@ class SessionResetTest extends PoolTestBase {
                 .isEqualTo(2);
         assertThat(logged("sessionReset is never")).hasSize(1);
     }
+
+    @Test
+    void neverRestoresNothingThatWouldTakeASet() throws Exception {
+        MillpondDataSource postgres = pool(Db.POSTGRES);
+        postgres.setSessionReset(SessionReset.NEVER);
+        try (Connection connection = postgres.getConnection()) {
+            connection.setReadOnly(true); // This driver keeps it to itself.
+        }
+        try (Connection connection = postgres.getConnection()) {
+            assertThat(connection.isReadOnly()).isFalse();
+            assertThat(postgres.stats().created()).isOne();
+            connection.setClientInfo("ApplicationName", "tenant");
+        }
+        assertThat(query(postgres, "SHOW application_name")).isNotEqualTo("tenant");
+        assertThat(postgres.stats().created()).isEqualTo(2);
+
+        SpyDriver driver = new SpyDriver();
+        MillpondDataSource other = pool(driver.dataSource());
+        other.setSessionReset(SessionReset.NEVER);
+        try (Connection connection = other.getConnection()) {
+            connection.setReadOnly(true);
+        }
+        assertThat(driver.count("Connection.setReadOnly")).isOne();
+    }
 }

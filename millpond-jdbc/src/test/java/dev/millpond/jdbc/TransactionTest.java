@@ -215,4 +215,24 @@ class TransactionTest extends PoolTestBase {
                 .containsSubsequence("Connection.abort", "Connection.close")
                 .doesNotContain("Connection.commit", "Connection.setAutoCommit");
     }
+
+    @ParameterizedTest
+    @EnumSource(names = {"MARIADB", "CONNECTOR_J"})
+    void aTransactionThatAFailedRoutineBeganIsRolledBack(Db db) throws Exception {
+        MillpondDataSource pool = pool(db);
+        String table = newTable(pool);
+        db.server()
+                .execute("CREATE PROCEDURE " + table + "() BEGIN START TRANSACTION; INSERT INTO " + table
+                        + " VALUES (1); SIGNAL SQLSTATE '45000'; END");
+
+        assertThatThrownBy(() -> execute(pool, "CALL " + table + "()")).isInstanceOf(SQLException.class);
+        assertThat(count(pool, table)).isEqualTo("0");
+
+        try (Connection connection = pool.getConnection()) {
+            Connection raw = connection.unwrap(Connection.class);
+            assertThatThrownBy(() -> execute(raw, "CALL " + table + "()")).isInstanceOf(SQLException.class);
+        }
+        assertThat(count(pool, table)).isEqualTo("0");
+        assertThat(pool.stats().created()).isOne();
+    }
 }

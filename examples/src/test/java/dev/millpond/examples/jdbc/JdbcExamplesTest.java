@@ -3,8 +3,10 @@ package dev.millpond.examples.jdbc;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millpond.jdbc.MillpondDataSource;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import java.io.StringReader;
 import java.sql.Connection;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class JdbcExamplesTest {
@@ -19,6 +21,31 @@ class JdbcExamplesTest {
         try (MillpondDataSource dataSource = JdbcExamples.migrate(file);
                 Connection connection = dataSource.getConnection()) {
             assertThat(connection.getAutoCommit()).isFalse();
+        }
+    }
+
+    @Test
+    void publishesHikarisMetersToAMetricRegistry() throws Exception {
+        for (boolean early : List.of(true, false)) {
+            SimpleMeterRegistry registry = new SimpleMeterRegistry();
+            try (MillpondDataSource dataSource =
+                    JdbcExamples.migrate(new StringReader("jdbcUrl=jdbc:h2:mem:metered"))) {
+                dataSource.setMetricRegistry(early ? registry : null);
+                dataSource.setPoolName("shop");
+                dataSource.start();
+                if (!early) {
+                    dataSource.setMetricRegistry(registry);
+                }
+
+                dataSource.getConnection().close();
+
+                assertThat(registry.get("hikaricp.connections.usage")
+                                .tag("pool", "shop")
+                                .timer()
+                                .count())
+                        .isOne();
+            }
+            assertThat(registry.getMeters()).isEmpty();
         }
     }
 }

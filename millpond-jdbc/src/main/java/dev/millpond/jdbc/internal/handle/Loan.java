@@ -1,5 +1,6 @@
 package dev.millpond.jdbc.internal.handle;
 
+import dev.millpond.jdbc.internal.session.Marks;
 import dev.millpond.jdbc.internal.session.Session;
 import dev.millpond.pool.internal.Slot;
 import java.lang.invoke.MethodHandles;
@@ -89,12 +90,25 @@ public abstract class Loan extends Handle {
     final void catchUpWithOwner() {
         if (owner != null && owner != Thread.currentThread()) {
             session.changesThreads = true;
-            StackTraceElement[] unused = owner.getStackTrace();
+            try {
+                Safepoints.await(owner);
+            } catch (SecurityException forbidden) {
+                // What the owner did stays unknown, so assume the worst.
+                used = true;
+                mark(Marks.UNSAFE | Marks.TRANSACTION);
+            }
         }
     }
 
+    /** Call it once the borrow has ended. After a false, all that the calls wrote is visible. */
     final boolean hasCallsInFlight() {
-        return guestCalls != 0 || (int) OWNER_CALLS.getOpaque(this) != 0;
+        if (guestCalls != 0 || (int) OWNER_CALLS.getOpaque(this) != 0) {
+            return true;
+        }
+        if (session.changesThreads) {
+            catchUpWithOwner(); // Again: the count of a call that has just ended may have overtaken its other writes.
+        }
+        return false;
     }
 
     final void mark(int bits) {

@@ -117,9 +117,6 @@ final class Return implements Session.Borrow {
 
     /** Cancels statements until no call is in flight. The pool interrupts it if that takes too long. */
     private void awaitCalls() throws InterruptedException {
-        if (!loan.hasCallsInFlight()) {
-            return;
-        }
         for (long millis = 0; loan.hasCallsInFlight(); millis++) {
             if (millis % CANCEL_EVERY_MILLIS == 1) {
                 // Again and again, because a cancel that overtakes its statement is lost.
@@ -127,7 +124,6 @@ final class Return implements Session.Borrow {
             }
             Thread.sleep(1);
         }
-        loan.catchUpWithOwner();
     }
 
     private static void cancel(OpenObject object) {

@@ -49,9 +49,7 @@ public final class Cleanup {
 
     private boolean mayBeInTransaction(boolean bySql, boolean byDriver) throws SQLException {
         Dialect.Transaction known = dialect.transaction();
-        return known == Dialect.Transaction.UNKNOWN
-                ? bySql || byDriver
-                : known == Dialect.Transaction.OPEN || (byDriver && !dialect.knowsTransactionExactly());
+        return known == Dialect.Transaction.OPEN || ((bySql || byDriver) && !dialect.knowsTransactionExactly());
     }
 
     private void endRequest() throws SQLException {
@@ -144,7 +142,7 @@ public final class Cleanup {
         }
         boolean restores = properties.needsRestoring();
         Property lost = restores ? properties.restore(mode != SessionReset.NEVER || session.holdsDatabase()) : null;
-        if (lost != null && mode == SessionReset.NEVER && lost.isSessionState()) {
+        if (lost != null && mode == SessionReset.NEVER && dialect.isSessionState(lost)) {
             session.pool().warnOfLastingChange();
         }
         if (lost != null && !session.holdsDatabase()) {

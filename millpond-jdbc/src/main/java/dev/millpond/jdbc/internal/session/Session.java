@@ -160,7 +160,7 @@ public final class Session {
         if (marks != 0) {
             failure = thrown;
         }
-        return marks;
+        return vendor().errorsHideTransactions() ? marks | Marks.TRANSACTION : marks;
     }
 
     private ExceptionOverride.Verdict overrule(SQLException error) {

@@ -80,6 +80,7 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
         } else {
             plan = new Plan(next, Source.of(next, loader), new Roles());
             gate.open();
+            warnOfLastingSetUp(next);
         }
     }
 
@@ -121,9 +122,11 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
         Scrubber scrubber = new Scrubber(using.recipe);
         Session kept = keeper.take(using.recipe);
         Connection raw = kept != null ? kept.raw() : connect(using, scrubber);
+        Session stillWanted = null;
         try {
             if (kept != null) {
                 kept.cleanup().run(Marks.SESSION, true);
+                stillWanted = kept; // It works, so what fails from here on is the recipe.
             }
             Session session = SetUp.run(this, using.recipe, using.source.className(), raw, kept == null);
             keeper.opened(session.database()).forEach(SessionFactory::closeQuietly);
@@ -132,6 +135,9 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
         } catch (Throwable failure) {
             SQLException clean = scrubber.scrub(failure);
             setUpFailure = clean;
+            if (stillWanted != null && keeper.keep(stillWanted, tryRollback(stillWanted))) {
+                throw clean;
+            }
             try {
                 closePhysically(raw);
             } catch (SQLException | RuntimeException alsoFailed) {

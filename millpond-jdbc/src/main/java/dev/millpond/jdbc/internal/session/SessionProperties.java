@@ -122,7 +122,7 @@ public final class SessionProperties {
         Property lost = null;
         for (Property property : ALL) {
             if (property != Property.AUTO_COMMIT
-                    && !restore(property, known, mayUseSession || !property.isSessionState())) {
+                    && !restore(property, known, mayUseSession || !dialect.isSessionState(property))) {
                 lost = property;
             }
         }

@@ -30,7 +30,7 @@ final class SetUp {
         }
         Optional<Integer> isolation =
                 settings.find(JdbcSettings.TRANSACTION_ISOLATION).flatMap(IsolationLevels::find);
-        if (isolation.isPresent()) {
+        if (isolation.isPresent() && !hasIsolation(raw, isolation.get())) {
             raw.setTransactionIsolation(isolation.get());
         }
         if (settings.isSet(JdbcSettings.CATALOG)) {
@@ -63,6 +63,17 @@ final class SetUp {
             raw.setAutoCommit(settings.get(JdbcSettings.AUTO_COMMIT));
         }
         return session;
+    }
+
+    /** Setting the level that it has would fail with some drivers, and send a needless SET through a proxy. */
+    private static boolean hasIsolation(Connection raw, int level) {
+        try {
+            boolean has = raw.getTransactionIsolation() == level;
+            commit(raw);
+            return has;
+        } catch (SQLException | RuntimeException unknown) {
+            return false;
+        }
     }
 
     private static void commit(Connection raw) throws SQLException {

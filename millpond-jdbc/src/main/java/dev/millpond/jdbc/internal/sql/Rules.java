@@ -144,6 +144,9 @@ final class Rules {
     }
 
     private int set() {
+        if (afterNext.equals(".")) {
+            return SESSION; // A custom setting, whose prefix may look like a keyword.
+        }
         if (next.equals("TRANSACTION")) {
             return TRANSACTION_MODE;
         }
@@ -153,7 +156,7 @@ final class Rules {
                     case MYSQL -> !next.equals("GLOBAL") && !next.equals("STATEMENT");
                     // A variable lasts for its batch.
                     case SQL_SERVER -> !next.equals("@");
-                    default -> !next.equals("LOCAL") && !next.startsWith("CONSTRAINT");
+                    default -> !next.equals("LOCAL") && !next.equals("CONSTRAINT") && !next.equals("CONSTRAINTS");
                 });
     }
 
@@ -190,8 +193,10 @@ final class Rules {
     private int vendorsOwn() {
         return switch (vendor) {
             case POSTGRESQL ->
-                sessionIf((isName("PG_TEMP") && next.equals(".") && (verb.equals("CREATE") || last.equals("INTO")))
-                        || (isName("PG_SETTINGS") && verb.equals("UPDATE")));
+                sessionIf((isName("PG_TEMP")
+                                && next.equals(".")
+                                && (verb.equals("CREATE") || last.equals("INTO") || beforeLast.equals("INTO")))
+                        || (isName("PG_SETTINGS") && (verb.equals("UPDATE") || last.equals("UPDATE"))));
             case MYSQL -> mysql();
             case H2 -> sessionIf(token.equals("SET") && next.equals("(") && afterNext.equals("@"));
             case SQLITE, OTHER -> sqlite();

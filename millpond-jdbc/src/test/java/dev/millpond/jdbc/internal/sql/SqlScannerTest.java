@@ -61,6 +61,12 @@ class SqlScannerTest {
             S CREATE OR REPLACE TEMP VIEW v AS SELECT 1
             S SELECT 1 INTO TEMP t
             S UPDATE pg_settings SET setting = 1
+            S WITH a AS (SELECT 1) UPDATE pg_settings SET setting = 1
+            S SELECT 1 INTO TABLE pg_temp.t
+            S SET constraint_exclusion = off
+            S SET local.tenant = 'a'
+            S SET transaction.id = 'a'
+            S SET constraints.mode = 'a'
             S RESET ALL
             S LISTEN news
             S DO 'BEGIN END'
