@@ -22,6 +22,8 @@ import java.util.List;
 import java.util.ServiceLoader;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import javax.management.ObjectName;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
@@ -158,6 +160,24 @@ class MillpondDataSourceTest extends PoolTestBase {
             }
             running.reconfigure(first);
             assertThat(count(pool, table)).isEqualTo("0");
+        }
+    }
+
+    @Test
+    void theCauseOfARepairIsLoggedWithoutThePassword() throws Exception {
+        Logger logger = Logger.getLogger("dev.millpond");
+        Level before = logger.getLevel();
+        logger.setLevel(Level.FINE);
+        try {
+            MillpondDataSource pool = pool(Db.H2);
+            pool.setPassword("open sesame");
+
+            pool.repair(pool.getConnection(), new SQLException("lost the link for open sesame"));
+
+            eventually(() -> !logged("lost the link").isEmpty());
+            assertThat(logged("open sesame")).isEmpty();
+        } finally {
+            logger.setLevel(before);
         }
     }
 }

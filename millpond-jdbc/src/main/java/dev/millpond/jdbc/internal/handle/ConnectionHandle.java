@@ -345,13 +345,14 @@ public final class ConnectionHandle extends ForwardingConnection {
     }
 
     /** Ends the borrow at once, and has the connection replaced and its siblings checked. */
-    public void repair(Throwable cause) {
+    public void repair(@Nullable Throwable cause) {
+        SQLException clean = cause == null ? null : session.scrub(cause);
         if (slot.beginReturn(stamp)) {
             session.discard();
             Return ending = new Return(this);
             session.borrow = ending;
             ending.endObjects();
-            slot.finishBroken(cause);
+            slot.finishBroken(clean);
         }
     }
 
