@@ -28,13 +28,14 @@ class ArchitectureTest {
             "config", Set.of(),
             "monitor", Set.of(),
             "pool", Set.of("config", "monitor"),
-            "thread", Set.of("config", "monitor"),
+            "thread", Set.of("config", "monitor", "pool"),
             "kind", Set.of("config", "monitor", "pool"),
             "jmx", Set.of("monitor", "pool", "thread"));
 
     /** What the other modules may use beside core; the rest use core alone. */
     private static final Map<String, Set<String>> BEYOND_CORE = Map.of(
             "spring", Set.of("jdbc", "manager", "micrometer"),
+            "micrometer", Set.of("jdbc", "manager"),
             "cli", Set.of("jdbc", "manager"));
 
     private static JavaClasses classes;

@@ -1,5 +1,8 @@
 package dev.millpond.benchmarks.speed;
 
+import java.time.LocalTime;
+import java.time.ZoneId;
+
 import dev.millpond.benchmarks.speed.Results.Cell;
 import dev.millpond.testkit.PostgresServer;
 import java.util.ArrayList;
@@ -83,9 +86,9 @@ public final class SpeedCommand implements Callable<Integer> {
         List<Cell> cells = new ArrayList<>(distinct);
         Results results = new Results();
         for (int round = 1; round <= forks; round++) {
-            System.err.printf("Round %d of %d: %d forks of a few seconds each%n", round, forks, cells.size());
-            for (Cell cell : cells) {
-                results.add(cell, cell.workload().fork(cell.subject(), jvmArguments, profilers));
+            for (Cell cell : cells) { Workload workload = cell.workload();
+ System.err.printf("%tT  round %d of %d: %s, %d threads, %s%n", LocalTime.now(ZoneId.systemDefault()), round, forks, workload.method(), workload.threads(), cell.subject());
+                results.add(cell, workload.fork(cell.subject(), jvmArguments, profilers));
             }
             Collections.reverse(cells); // So that drift in the machine favours nobody.
         }

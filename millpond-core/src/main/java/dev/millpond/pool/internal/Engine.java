@@ -40,7 +40,7 @@ public final class Engine<T> implements PoolControl {
     static final int OBSERVED = 1 << 4;
     /** The factory looks at each resource before it is lent. */
     static final int SCREENED = 1 << 5;
-    /** The pool is lightly used, so each borrow makes sure that the monitor has not stood still. */
+    /** Borrows are few enough to afford it, so each makes sure that the monitor has not stood still. */
     static final int WARY = 1 << 6;
 
     private static final long CHECK_WAIT_NANOS = 100_000_000;

@@ -17,8 +17,8 @@ final class Upkeep<T> implements Watched {
     /** How long after its last borrow a pool is still sampled often. */
     private static final long ACTIVE_NANOS = 2_000_000_000;
 
-    /** Below a borrow in this time, reading the clock for each costs nothing that matters. */
-    private static final long LIGHT_USE_NANOS = 1_000_000;
+    /** Up to one borrow in this time, reading the clock for each costs a fifth of a percent of a core or less. */
+    private static final long LIGHT_USE_NANOS = 20_000;
 
     private final Engine<T> engine;
 

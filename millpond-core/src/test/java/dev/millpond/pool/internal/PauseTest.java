@@ -62,7 +62,7 @@ class PauseTest {
     }
 
     @Test
-    void inALightlyUsedPoolABorrowerNoticesThatTheMonitorHasStoodStill() throws Exception {
+    void aBorrowerNoticesThatTheMonitorHasStoodStill() throws Exception {
         Settings settings = Settings.defaults()
                 .with(PoolSettings.VALIDATE_AFTER, Duration.ofMillis(1))
                 .with(PoolSettings.MAX_SIZE, 1);
