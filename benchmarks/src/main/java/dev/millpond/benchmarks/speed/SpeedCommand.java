@@ -1,10 +1,9 @@
 package dev.millpond.benchmarks.speed;
 
-import java.time.LocalTime;
-import java.time.ZoneId;
-
 import dev.millpond.benchmarks.speed.Results.Cell;
 import dev.millpond.testkit.PostgresServer;
+import java.time.LocalTime;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -86,8 +85,16 @@ public final class SpeedCommand implements Callable<Integer> {
         List<Cell> cells = new ArrayList<>(distinct);
         Results results = new Results();
         for (int round = 1; round <= forks; round++) {
-            for (Cell cell : cells) { Workload workload = cell.workload();
- System.err.printf("%tT  round %d of %d: %s, %d threads, %s%n", LocalTime.now(ZoneId.systemDefault()), round, forks, workload.method(), workload.threads(), cell.subject());
+            for (Cell cell : cells) {
+                Workload workload = cell.workload();
+                System.err.printf(
+                        "%tT  round %d of %d: %s, %d threads, %s%n",
+                        LocalTime.now(ZoneId.systemDefault()),
+                        round,
+                        forks,
+                        workload.method(),
+                        workload.threads(),
+                        cell.subject());
                 results.add(cell, workload.fork(cell.subject(), jvmArguments, profilers));
             }
             Collections.reverse(cells); // So that drift in the machine favours nobody.

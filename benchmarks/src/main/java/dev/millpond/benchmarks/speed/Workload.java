@@ -17,7 +17,6 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 
 /** One benchmark method, with its number of threads and its pool size. */
 record Workload(Class<?> benchmark, String method, int threads, int size) {
-    private static final TimeValue ITERATION = TimeValue.milliseconds(500);
 
     boolean needsVirtualThreads() {
         return List.of("virtual", "freshVirtualThread", "manyWaiters").contains(method);
@@ -43,10 +42,11 @@ record Workload(Class<?> benchmark, String method, int threads, int size) {
             options.warmupIterations(method.equals("idlePools") ? 0 : 1).measurementIterations(1);
         } else {
             // The compiler's threads get little time beside many busy ones, and a driver has much to compile.
-            options.warmupIterations(threads > 8 || benchmark == PostgresBenchmark.class ? 6 : threads > 1 ? 3 : 2)
-                    .warmupTime(ITERATION)
-                    .measurementIterations(2)
-                    .measurementTime(ITERATION);
+            long warmUp = threads > 8 || benchmark == PostgresBenchmark.class ? 1500 : threads > 1 ? 800 : 500;
+            options.warmupIterations(2)
+                    .warmupTime(TimeValue.milliseconds(warmUp))
+                    .measurementIterations(1)
+                    .measurementTime(TimeValue.seconds(1));
         }
         return new Runner(options.build()).runSingle();
     }
