@@ -25,7 +25,7 @@ final class Lender<T> {
     private static final long TURN_NANOS = 50_000_000;
 
     /** While a signalled waiter is yet to run, a slot reads the clock on one return in this many. */
-    private static final int CLOCK_SAMPLING = 8;
+    private static final int CLOCK_SAMPLING = 32;
 
     private final Engine<T> engine;
     private final SlotTable<T> table;
@@ -162,12 +162,26 @@ final class Lender<T> {
 
     /** Tells the queue of a slot that a borrower has just made idle. Called without the lock. */
     void offer(Slot<T> slot, Waiter<T> head) {
-        boolean headWillLook = head.signalled && !engine.gateHas(Engine.IN_ORDER);
-        if (headWillLook && (slot.lendings() % CLOCK_SAMPLING != 0 || !isDue(head, engine.now()))) {
-            return;
+        if (!head.signalled || engine.gateHas(Engine.IN_ORDER) || slot.lendings() % CLOCK_SAMPLING == 0) {
+            wake(head);
         }
-        synchronized (engine.lock) {
-            dispatch(false);
+    }
+
+    private void wake(Waiter<T> head) {
+        if (isDue(head, engine.now())) {
+            synchronized (engine.lock) {
+                dispatch(false);
+            }
+        } else {
+            // If it has left the queue meanwhile, its leaving signals the next.
+            signal(head);
+        }
+    }
+
+    private static void signal(Waiter<?> head) {
+        if (!head.signalled) {
+            head.signalled = true;
+            LockSupport.unpark(head.thread);
         }
     }
 
@@ -180,9 +194,8 @@ final class Lender<T> {
         long now = engine.now();
         for (Waiter<T> head; (head = queue.head) != null; ) {
             if (!atOnce && !isDue(head, now)) {
-                if (!head.signalled) {
-                    head.signalled = true;
-                    LockSupport.unpark(head.thread);
+                if (table.mayHaveLendable()) {
+                    signal(head);
                 }
                 break;
             }

@@ -80,6 +80,18 @@ final class SlotTable<T> {
         return slot;
     }
 
+    /** Returns false only if no slot is lendable; for a large pool it does not look. */
+    boolean mayHaveLendable() {
+        @Nullable Slot<T>[] all = slots;
+        for (int i = 0; i < all.length; i++) {
+            Slot<T> slot = all[i];
+            if (i == GROUP || (slot != null && slot.isLendable())) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     /** Lends the next lendable slot after the one lent last. */
     @Nullable
     Slot<T> lendInTurn(Thread thread) {
