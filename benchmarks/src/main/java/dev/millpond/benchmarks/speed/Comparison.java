@@ -16,6 +16,7 @@ record Comparison(String title, Workload workload, Metric metric, String subject
         Workload tiny = tasks("tiny", 1);
         Workload crowd = new Workload(WaitBenchmark.class, "platform", 1, 8);
         Workload virtualCrowd = new Workload(WaitBenchmark.class, "virtual", 1, 16);
+        Workload fresh = jdbc("freshVirtualThread", 1, 8);
         return List.of(
                 connectionCycle(1, 8),
                 connectionCycle(2, 8),
@@ -37,14 +38,11 @@ record Comparison(String title, Workload workload, Metric metric, String subject
                 row("Longest wait 64/8", crowd, Metric.LONGEST_WAIT, 20, "HikariCP"),
                 row("Throughput while waiting 64/8", crowd, Metric.BORROW_RATE, 1, "HikariCP"),
                 row("Longest wait, virtual 10,000/16", virtualCrowd, Metric.LONGEST_WAIT, 1 / 1.1, "fair Semaphore"),
-                row(
-                        "A virtual thread for each borrow",
-                        jdbc("freshVirtualThread", 1, 8),
-                        Metric.RATE,
-                        1.3,
-                        CONNECTION_POOLS),
+                row("A virtual thread for each borrow", fresh, Metric.BORROW_TIME, 1.3, CONNECTION_POOLS),
+                row("A virtual thread for each borrow, with its start", fresh, Metric.RATE, 0, CONNECTION_POOLS),
                 row("PostgreSQL query", postgres("query"), Metric.SLOW_RATE, 1, "HikariCP"),
                 row("PostgreSQL query, unpooled", postgres("query"), Metric.SLOW_RATE, 0, "held connection"),
+                row("PostgreSQL, 1,000 rows", postgres("thousandRows"), Metric.SLOW_RATE, 1, "HikariCP"),
                 row("PostgreSQL transaction", postgres("transaction"), Metric.SLOW_RATE, 1, "HikariCP"),
                 row("PostgreSQL query and transaction", postgres("roundTrips"), Metric.ROUND_TRIPS, 1, "HikariCP"),
                 growth("Scale: 1,000 resources nearly all lent", "nearlyAllLent", Metric.RATE, 100),

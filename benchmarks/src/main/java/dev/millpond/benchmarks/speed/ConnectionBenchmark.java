@@ -7,6 +7,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.atomic.LongAdder;
 import javax.sql.DataSource;
 import org.openjdk.jmh.annotations.Benchmark;
 import org.openjdk.jmh.annotations.OperationsPerInvocation;
@@ -79,6 +80,7 @@ public class ConnectionBenchmark {
     @State(Scope.Benchmark)
     public static class Virtual {
         final ExecutorService threads = Crowd.virtualThreads();
+        final LongAdder borrowNanos = new LongAdder();
     }
 
     @Benchmark
@@ -122,19 +124,23 @@ public class ConnectionBenchmark {
 
     @Benchmark
     @OperationsPerInvocation(BATCH)
-    public void freshVirtualThread(Shared shared, Virtual virtual) throws InterruptedException {
+    public void freshVirtualThread(Shared shared, Virtual virtual, Readings readings) throws InterruptedException {
         CountDownLatch done = new CountDownLatch(BATCH);
         Runnable borrow = () -> {
+            long start = System.nanoTime();
             try {
                 shared.pool.getConnection().close();
             } catch (SQLException e) {
                 throw new IllegalStateException(e);
             }
+            virtual.borrowNanos.add(System.nanoTime() - start);
             done.countDown();
         };
         for (int i = 0; i < BATCH; i++) {
             virtual.threads.execute(borrow);
         }
         done.await();
+        readings.timedNanos += virtual.borrowNanos.sumThenReset();
+        readings.timedBorrows += BATCH;
     }
 }

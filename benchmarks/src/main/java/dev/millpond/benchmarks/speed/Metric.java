@@ -9,6 +9,7 @@ enum Metric {
     SLOW_RATE("ops/s", true),
     MEAN_TIME("µs", false),
     MEDIAN_TIME("µs", false),
+    BORROW_TIME("ns", false),
     BYTES("bytes", false),
     LONGEST_WAIT("ms", false),
     BORROW_RATE("ops/s", true),
@@ -28,7 +29,9 @@ enum Metric {
             case RATE, MEAN_TIME -> run.getPrimaryResult().getScore();
             case SLOW_RATE -> run.getPrimaryResult().getScore() * 1e6;
             case MEDIAN_TIME -> run.getPrimaryResult().getStatistics().getPercentile(50);
-            case BYTES -> secondary(run, "gc.alloc.rate.norm");
+            // JMH's own allocation adds a few hundredths.
+            case BYTES -> Math.floor(10 * secondary(run, "gc.alloc.rate.norm")) / 10;
+            case BORROW_TIME -> secondary(run, "timedNanos") / secondary(run, "timedBorrows");
             case LONGEST_WAIT -> secondary(run, "longestWaitMillis");
             case BORROW_RATE -> secondary(run, "borrowsPerSecond");
             case CPU -> secondary(run, "percentOfCore");

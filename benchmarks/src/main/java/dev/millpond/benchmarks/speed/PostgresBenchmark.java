@@ -61,6 +61,21 @@ public class PostgresBenchmark {
     }
 
     @Benchmark
+    public int thousandRows() throws SQLException {
+        return borrowing(connection -> {
+            int sum = 0;
+            try (PreparedStatement statement =
+                            connection.prepareStatement("select n, 'x' from generate_series(1, 1000) n");
+                    ResultSet rows = statement.executeQuery()) {
+                while (rows.next()) {
+                    sum += rows.getInt(1) + rows.getString(2).length();
+                }
+            }
+            return sum;
+        });
+    }
+
+    @Benchmark
     public int transaction() throws SQLException {
         return borrowing(connection -> {
             connection.setAutoCommit(false);

@@ -4,7 +4,7 @@ import org.openjdk.jmh.annotations.AuxCounters;
 import org.openjdk.jmh.annotations.Scope;
 import org.openjdk.jmh.annotations.State;
 
-/** The results of single-shot benchmarks, which JMH reports under the fields' names. */
+/** What a benchmark measures by itself, which JMH reports under the fields' names. */
 @State(Scope.Thread)
 @AuxCounters(AuxCounters.Type.EVENTS)
 public class Readings {
@@ -12,6 +12,8 @@ public class Readings {
     public double borrowsPerSecond;
     public double percentOfCore;
     public double roundTrips;
+    public long timedNanos;
+    public long timedBorrows;
 
     void record(Crowd crowd) {
         longestWaitMillis = crowd.longestWaitNanos() / 1e6;
