@@ -11,6 +11,7 @@ import dev.millpond.monitor.PoolStats;
 import dev.millpond.testkit.ManualClock;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -200,6 +201,26 @@ class HealingTest extends PoolTestBase {
             assertThat(pool.stats().broken()).isEqualTo(error.getMessage().equals("MUST_EVICT") ? 1 : 0);
         }
         assertThat(driver.count("Connection.isValid")).isOne();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"ResultSet.next", "ResultSet.getInt"})
+    void anErrorWhileReadingRowsMayLeaveHalfAReplyAndSoCostsTheConnection(String call) throws Exception {
+        SpyDriver driver = new SpyDriver();
+        MillpondDataSource pool = pool(driver.dataSource());
+        driver.fail(call, new StackOverflowError());
+
+        try (Connection connection = pool.getConnection();
+                ResultSet rows = connection.createStatement().executeQuery("SELECT 1")) {
+            assertThatThrownBy(() -> {
+                        rows.next();
+                        rows.getInt(1);
+                    })
+                    .isInstanceOf(StackOverflowError.class);
+        }
+
+        pool.getConnection().close();
+        assertThat(driver.count("DataSource.getConnection")).isEqualTo(2);
     }
 
     @Test

@@ -100,7 +100,7 @@ record Delegation(Target target, Method method) {
                         throw closed();
                     }
                     try {
-                    %s} catch (SQLException failure) {
+                    %s} catch (Throwable failure) {
                         failed(failure);
                         throw failure;
                     }

@@ -38,7 +38,7 @@ public final class ResultSetHandle extends ForwardingResultSet {
             }
             reader = null;
             return false;
-        } catch (SQLException failure) {
+        } catch (Throwable failure) {
             reader = null;
             failed(failure);
             throw failure;
