@@ -136,7 +136,11 @@ class KeyedPoolTest extends PoolFixture {
 
     @Test
     void withMoreBusyKeysThanPlacesEveryBorrowIsServedWithinTheTotal() throws Exception {
-        keyed = keyed(2, 3).idleTimeout(millis(1)).build();
+        // No creation becomes overdue on this clock, so the total is exact.
+        keyed = keyed(2, 3)
+                .idleTimeout(millis(1))
+                .clock(() -> System.nanoTime() / 20)
+                .build();
         List<Future<Integer>> threads = new ArrayList<>();
         for (int seed = 0; seed < 8; seed++) {
             SplittableRandom random = new SplittableRandom(seed);
