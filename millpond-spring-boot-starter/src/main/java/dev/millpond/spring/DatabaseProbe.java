@@ -6,6 +6,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -23,7 +24,7 @@ final class DatabaseProbe implements Supplier<Verdict> {
     private final MillpondDataSource pool;
 
     /** Guarded by this. Checks that overlap share it. */
-    private @Nullable CompletableFuture<?> attempt;
+    private @Nullable CompletableFuture<Optional<SQLException>> attempt;
 
     DatabaseProbe(MillpondDataSource pool) {
         this.pool = pool;
@@ -34,7 +35,10 @@ final class DatabaseProbe implements Supplier<Verdict> {
         PoolStats stats = pool.stats();
         if (!stats.suspended() && stats.waiting() == 0 && (stats.idle() > 0 || stats.size() == 0)) {
             try {
-                attempt().get(PATIENCE_MILLIS, TimeUnit.MILLISECONDS);
+                Optional<SQLException> fault = attempt().get(PATIENCE_MILLIS, TimeUnit.MILLISECONDS);
+                if (fault.isPresent()) {
+                    return Verdict.of(pool).failed(fault.get());
+                }
             } catch (ExecutionException failed) {
                 // A pool that runs judges failures itself; one that cannot even start knows nothing.
                 if (!pool.isRunning() && !pool.stats().suspended()) {
@@ -49,9 +53,9 @@ final class DatabaseProbe implements Supplier<Verdict> {
         return Verdict.of(pool);
     }
 
-    private synchronized CompletableFuture<?> attempt() {
+    private synchronized CompletableFuture<Optional<SQLException>> attempt() {
         if (attempt == null || attempt.isDone()) {
-            CompletableFuture<Boolean> next = new CompletableFuture<>();
+            CompletableFuture<Optional<SQLException>> next = new CompletableFuture<>();
             Thread thread = new Thread(() -> run(next), pool.name() + "-health");
             thread.setDaemon(true);
             thread.start();
@@ -60,19 +64,18 @@ final class DatabaseProbe implements Supplier<Verdict> {
         return attempt;
     }
 
-    private void run(CompletableFuture<Boolean> outcome) {
+    /** Completes the outcome with a fault only if two connections in a row were lent and did not work. */
+    private void run(CompletableFuture<Optional<SQLException>> outcome) {
         try {
-            if (!tryConnection(outcome)) {
-                // One dead connection says little. After its repair, the next is one that the pool has checked or made.
-                pool.getConnection().close();
-            }
-            outcome.complete(true);
+            // One dead connection says little. After its repair, the next is one that the pool has checked or made.
+            outcome.complete(tryConnection(outcome).isEmpty() ? Optional.empty() : tryConnection(outcome));
         } catch (Throwable failure) {
             outcome.completeExceptionally(failure);
         }
     }
 
-    private boolean tryConnection(CompletableFuture<Boolean> outcome) throws SQLException {
+    private Optional<SQLException> tryConnection(CompletableFuture<Optional<SQLException>> outcome)
+            throws SQLException {
         try (Connection connection = pool.getConnection()) {
             CompletableFuture<Boolean> answered = new CompletableFuture<>();
             // Some drivers ignore time limits.
@@ -80,29 +83,30 @@ final class DatabaseProbe implements Supplier<Verdict> {
                     .thenAccept(inTime -> {
                         if (!inTime) {
                             pool.repair(connection, new TimeoutException("The health check got no answer"));
-                            outcome.complete(false);
+                            outcome.complete(Optional.empty());
                         }
                     });
             try {
-                boolean works = works(connection);
-                if (!works) {
-                    pool.repair(connection, new SQLException("The health check found the connection dead"));
-                }
-                return works;
+                test(connection);
+                return Optional.empty();
+            } catch (SQLException fault) {
+                // The pool logs the cause, and a driver's message could quote a secret.
+                pool.repair(connection, new SQLException("A connection failed the health check", fault.getSQLState()));
+                return Optional.of(fault);
             } finally {
                 answered.complete(true);
             }
         }
     }
 
-    private boolean works(Connection connection) throws SQLException {
+    private void test(Connection connection) throws SQLException {
         String query = pool.getConnectionTestQuery();
-        if (query == null) {
-            return connection.isValid(0);
-        }
-        try (Statement statement = connection.createStatement()) {
-            statement.execute(query);
-            return true;
+        if (query != null) {
+            try (Statement statement = connection.createStatement()) {
+                statement.execute(query);
+            }
+        } else if (!connection.isValid(0)) {
+            throw new SQLException("The connection is dead");
         }
     }
 }

@@ -6,6 +6,10 @@ import static org.awaitility.Awaitility.await;
 import dev.millpond.jdbc.MillpondDataSource;
 import dev.millpond.testkit.FaultProxy;
 import dev.millpond.testkit.PostgresServer;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.util.Map;
 import javax.sql.DataSource;
@@ -15,6 +19,7 @@ import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
 
 class HealthTest {
     private static final String DB = "dbHealthContributor";
+    private static final Duration LIMIT = Duration.ofMinutes(1);
 
     private static MillpondDataSource pool(String url) {
         MillpondDataSource pool = new MillpondDataSource();
@@ -35,7 +40,7 @@ class HealthTest {
     void aPoolThatCannotStartIsDown() {
         Boot.application()
                 .withBean(MillpondDataSource.class, () -> pool("jdbc:nothing:shop?password=hunter2"))
-                .run(context -> await().atMost(Duration.ofMinutes(1))
+                .run(context -> await().atMost(LIMIT)
                         .untilAsserted(() -> assertThat(Boot.health(context, DB))
                                 .startsWith("DOWN")
                                 .doesNotContain("hunter2")));
@@ -55,11 +60,38 @@ class HealthTest {
                     .run(context -> {
                         context.getBean(DataSource.class).getConnection().close();
                         link.silence();
-                        await().atMost(Duration.ofMinutes(1))
+                        await().atMost(LIMIT)
                                 .until(() -> Boot.health(context, DB).startsWith("DOWN"));
                         link.restore();
-                        await().atMost(Duration.ofMinutes(1))
+                        await().atMost(LIMIT)
                                 .until(() -> Boot.health(context, DB).startsWith("UP"));
+                    });
+        }
+    }
+
+    @Test
+    void aFailingTestQueryIsDown() throws SQLException {
+        String url = "jdbc:h2:mem:heartbeat";
+        try (Connection admin = DriverManager.getConnection(url, "sa", "");
+                Statement sql = admin.createStatement()) {
+            sql.execute("CREATE TABLE heartbeat (id INT)");
+            Boot.application()
+                    .withPropertyValues(
+                            "spring.datasource.url=" + url,
+                            "spring.datasource.username=sa",
+                            "spring.datasource.hikari.connection-test-query=SELECT id FROM heartbeat",
+                            "millpond.datasource.validate-after=1h")
+                    .run(context -> {
+                        context.getBean(DataSource.class).getConnection().close();
+                        assertThat(Boot.health(context, DB)).startsWith("UP");
+                        sql.execute("DROP TABLE heartbeat");
+                        await().atMost(LIMIT)
+                                .untilAsserted(() ->
+                                        assertThat(Boot.health(context, DB)).startsWith("DOWN"));
+                        sql.execute("CREATE TABLE heartbeat (id INT)");
+                        await().atMost(LIMIT)
+                                .untilAsserted(() ->
+                                        assertThat(Boot.health(context, DB)).startsWith("UP"));
                     });
         }
     }
