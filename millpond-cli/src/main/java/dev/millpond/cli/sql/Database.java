@@ -7,6 +7,7 @@ import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
 import java.util.Locale;
+import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -20,10 +21,14 @@ public record Database(
     /** Takes a database from flags and the environment, and throws a {@link CommandFailure} if it has no driver. */
     public static Database fromFlags(String url, @Nullable String user, ClassLoader drivers) throws SQLException {
         Database database = new Database(url.strip(), user, System.getenv(Redactor.PASSWORD_VARIABLE));
-        for (Driver driver : ServiceLoader.load(Driver.class, drivers)) {
-            if (driver.acceptsURL(database.url)) {
-                return database;
+        try {
+            for (Driver driver : ServiceLoader.load(Driver.class, drivers)) {
+                if (driver.acceptsURL(database.url)) {
+                    return database;
+                }
             }
+        } catch (ServiceConfigurationError | LinkageError broken) {
+            throw new CommandFailure("a driver on --classpath cannot be loaded", broken);
         }
         throw new CommandFailure("no driver accepts the URL " + database + ". It should look like"
                 + " jdbc:postgresql://host:5432/name; drivers for postgresql, mariadb, sqlserver, h2 and sqlite are"
