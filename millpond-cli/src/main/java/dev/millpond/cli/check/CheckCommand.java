@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.regex.Pattern;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
@@ -32,6 +33,8 @@ import picocli.CommandLine.Spec;
         })
 @SuppressWarnings("NullAway.Init") // picocli fills the fields.
 public final class CheckCommand implements Callable<Integer> {
+    private static final Pattern CONTROL = Pattern.compile("\\p{Cc}");
+
     @Spec
     private CommandSpec spec;
 
@@ -82,20 +85,19 @@ public final class CheckCommand implements Callable<Integer> {
     }
 
     private static void printSettings(PoolDefinition pool, PrintWriter out) {
-        out.println(pool.name() + " (" + pool.type() + ")");
+        StringBuilder text = new StringBuilder(pool.name() + " (" + pool.type() + ")" + System.lineSeparator());
         List<EffectiveSetting> settings = pool.effectiveSettings();
         int width = settings.stream()
                 .mapToInt(setting -> setting.key().length())
                 .max()
                 .orElse(1);
         for (EffectiveSetting setting : settings) {
-            out.printf(
-                    "  %-" + width + "s  %s%s%n",
-                    setting.key(),
-                    setting.value().replaceAll("\\p{Cc}", " "),
-                    setting.given() ? "" : "  (default)");
+            text.append("  ").append(setting.key());
+            text.append(" ".repeat(width - setting.key().length() + 2));
+            text.append(CONTROL.matcher(setting.value()).replaceAll(" "));
+            text.append(setting.given() ? "" : "  (default)").append(System.lineSeparator());
         }
-        out.println();
+        out.println(text);
     }
 
     private static void printResult(ProbeResult result, PrintWriter out) {
