@@ -10,8 +10,8 @@ import java.time.Duration;
  * @param requestTime how long one request holds a connection
  */
 record Wave(int seconds, Duration requestTime) {
-    static final int QUIET_CONNECTIONS = 1;
     static final int PEAK_CONNECTIONS = 12;
+    private static final int QUIET_CONNECTIONS = 1;
 
     // Moments, in thirtieths of the length.
     private static final double PARTS = 30;
