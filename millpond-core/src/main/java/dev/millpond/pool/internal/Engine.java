@@ -37,9 +37,9 @@ public final class Engine<T> implements PoolControl {
 
     static final int ROTATING = 1 << 3;
     /** Borrows are timed, or their stacks kept. */
-    static final int OBSERVED = 1 << 4;
+    private static final int OBSERVED = 1 << 4;
     /** The factory looks at each resource before it is lent. */
-    static final int SCREENED = 1 << 5;
+    private static final int SCREENED = 1 << 5;
     /** Borrows are few enough to afford it, so each makes sure that the monitor has not stood still. */
     static final int WARY = 1 << 6;
 
@@ -369,7 +369,7 @@ public final class Engine<T> implements PoolControl {
         updateModes();
     }
 
-    void updateModes() {
+    private void updateModes() {
         synchronized (lock) {
             setGate(SCREENED, factory.screens);
             setGate(ROTATING, settings.get(PoolSettings.LENDING_ORDER) == LendingOrder.ROTATE);
