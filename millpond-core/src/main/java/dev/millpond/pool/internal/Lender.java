@@ -82,7 +82,10 @@ final class Lender<T> {
         if (waiter.patience == Patience.UNTIL_FAILURE) {
             engine.outage.retryNow();
         }
-        engine.supply.plan();
+        // Behind an unserved waiter there is nothing new to start, and a stampede must join quickly.
+        if (waiter.patience != Patience.FULL || engine.supply.unservedWaiters() <= 1) {
+            engine.supply.plan();
+        }
         boolean covered = engine.supply.unservedWaiters() == 0 && !engine.gateHas(Engine.SUSPENDED);
         if (!covered && waiter.patience == Patience.CHECK_ONLY) {
             queue.remove(waiter);
