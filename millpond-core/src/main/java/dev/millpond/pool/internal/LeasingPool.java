@@ -2,9 +2,12 @@ package dev.millpond.pool.internal;
 
 import dev.millpond.config.Setting;
 import dev.millpond.config.Settings;
+import dev.millpond.monitor.BorrowTimer;
+import dev.millpond.monitor.Health;
+import dev.millpond.monitor.PoolListener;
+import dev.millpond.monitor.PoolStats;
 import dev.millpond.pool.Lease;
 import dev.millpond.pool.Pool;
-import dev.millpond.pool.PoolControl;
 import dev.millpond.pool.PoolSettings;
 import dev.millpond.pool.ResourceFactory;
 import dev.millpond.pool.ResourceFunction;
@@ -13,7 +16,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A pool of any object: the engine, with {@link Lease} as its handle. */
-public final class LeasingPool<T> extends ForwardingControl implements Pool<T> {
+public final class LeasingPool<T> implements Pool<T> {
     private final Engine<T> engine;
 
     /** Starts the pool. */
@@ -25,11 +28,6 @@ public final class LeasingPool<T> extends ForwardingControl implements Pool<T> {
         if (Thread.interrupted()) {
             throw new InterruptedException("Interrupted before borrowing");
         }
-    }
-
-    @Override
-    protected PoolControl control() {
-        return engine;
     }
 
     @Override
@@ -59,6 +57,66 @@ public final class LeasingPool<T> extends ForwardingControl implements Pool<T> {
             throws E, InterruptedException {
         checkInterrupt();
         return SlotLease.of(engine.acquire()).call(work);
+    }
+
+    @Override
+    public String name() {
+        return engine.name();
+    }
+
+    @Override
+    public Health health() {
+        return engine.health();
+    }
+
+    @Override
+    public PoolStats stats() {
+        return engine.stats();
+    }
+
+    @Override
+    public void resize(int min, int max) {
+        engine.resize(min, max);
+    }
+
+    @Override
+    public void renew() {
+        engine.renew();
+    }
+
+    @Override
+    public void suspend() {
+        engine.suspend();
+    }
+
+    @Override
+    public boolean drain(Duration timeout) throws InterruptedException {
+        return engine.drain(timeout);
+    }
+
+    @Override
+    public void resume() {
+        engine.resume();
+    }
+
+    @Override
+    public void addListener(PoolListener listener) {
+        engine.addListener(listener);
+    }
+
+    @Override
+    public void removeListener(PoolListener listener) {
+        engine.removeListener(listener);
+    }
+
+    @Override
+    public void addTimer(BorrowTimer timer) {
+        engine.addTimer(timer);
+    }
+
+    @Override
+    public void removeTimer(BorrowTimer timer) {
+        engine.removeTimer(timer);
     }
 
     @Override

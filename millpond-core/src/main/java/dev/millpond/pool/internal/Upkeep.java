@@ -10,7 +10,7 @@ import java.lang.System.Logger.Level;
 import java.util.List;
 
 /**
- * What the monitor does for one engine on each tick. Borrowers read no clock, so the ages of leases and of idleness
+ * What the monitor does for one engine on each tick. Borrowers record no times, so the ages of leases and of idleness
  * come from here: a slot whose word has not changed since a tick has been as it is since then.
  */
 final class Upkeep<T> implements Watched {
