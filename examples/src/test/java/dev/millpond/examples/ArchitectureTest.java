@@ -26,7 +26,7 @@ class ArchitectureTest {
     /** What each package inside core may use. */
     private static final Map<String, Set<String>> WITHIN_CORE = Map.of(
             "config", Set.of(),
-            "monitor", Set.of(),
+            "monitor", Set.of("config"),
             "pool", Set.of("config", "monitor"),
             "thread", Set.of("config", "monitor", "pool"),
             "kind", Set.of("config", "monitor", "pool"),

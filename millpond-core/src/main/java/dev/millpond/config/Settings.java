@@ -50,6 +50,32 @@ public final class Settings {
         return new Settings(copy);
     }
 
+    /** Returns a copy with only the values of these settings. */
+    public Settings only(Collection<? extends Setting<?>> kept) {
+        Map<Setting<?>, Object> copy = new HashMap<>(values);
+        copy.keySet().retainAll(kept);
+        return new Settings(copy);
+    }
+
+    /**
+     * Returns these settings if nothing but the declared ones is set.
+     *
+     * @param taker what takes them, such as "a thread pool"
+     * @throws IllegalArgumentException naming those that belong to another type of pool
+     */
+    public Settings requireOnly(Collection<? extends Setting<?>> declared, String taker) {
+        List<String> foreign = values.keySet().stream()
+                .filter(setting -> !declared.contains(setting))
+                .map(Setting::name)
+                .sorted()
+                .toList();
+        if (!foreign.isEmpty()) {
+            throw new IllegalArgumentException(
+                    "Settings of another type of pool were given to " + taker + ": " + String.join(", ", foreign));
+        }
+        return this;
+    }
+
     /** Tells whether the setting was given a value. */
     public boolean isSet(Setting<?> setting) {
         return values.containsKey(setting);

@@ -1,86 +1,70 @@
 package dev.millpond.monitor.internal;
 
+import dev.millpond.monitor.Health;
 import dev.millpond.monitor.PoolListener;
-import java.lang.System.Logger;
+import dev.millpond.monitor.SizeChange;
 import java.lang.System.Logger.Level;
-import java.util.List;
-import java.util.Objects;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Carries a pool's log lines and listener calls to its own threads, so that no caller runs user code or does I/O. */
+/** What a pool, or one key of a pool, reports under its name. Thread-safe; it never blocks or runs user code. */
 public final class Events {
-    private final String pool;
-    private final Logger logger;
-    private final Executor threads;
-    private final SerialQueue log;
-    private final List<Subscription> subscriptions = new CopyOnWriteArrayList<>();
+    private final String name;
+    private final boolean isKey;
+    private final Outbox outbox;
+    private final Runnable send;
 
-    // Guarded by this.
-    private boolean closed;
+    @GuardedBy("this")
+    private Health health = Health.HEALTHY;
 
-    private record Subscription(PoolListener listener, SerialQueue queue) {}
+    private volatile @Nullable SizeChange lastSizeChange;
 
-    /** Logs under {@code loggerName}, with the pool's name before each line. */
-    public Events(String pool, String loggerName, Executor threads) {
-        this.pool = pool;
-        this.logger = System.getLogger(loggerName);
-        this.threads = threads;
-        this.log = new SerialQueue(threads);
+    Events(String name, boolean isKey, Outbox outbox, Runnable send) {
+        this.name = name;
+        this.isKey = isKey;
+        this.outbox = outbox;
+        this.send = send;
     }
 
-    /** Adds a listener; one that comes too late hears of the close at once, on the calling thread. */
-    public void add(PoolListener listener) {
-        Objects.requireNonNull(listener, "listener");
-        synchronized (this) {
-            if (!closed) {
-                subscriptions.add(new Subscription(listener, new SerialQueue(threads)));
-                return;
-            }
-        }
-        deliver(late -> late.onClose(pool), listener);
+    /** Returns the name that it reports under. */
+    public String name() {
+        return name;
     }
 
-    /** Removes a listener. */
-    public void remove(PoolListener listener) {
-        subscriptions.removeIf(subscription -> subscription.listener.equals(listener));
-    }
-
-    /** Logs a line. */
+    /** Logs a line, with the name before it. */
     public void log(Level level, String message, @Nullable Throwable cause) {
-        log.add(() -> logNow(level, message, cause), false);
-    }
-
-    /** Logs a line on the calling thread, for when the pool's threads have ended. */
-    public void logNow(Level level, String message, @Nullable Throwable cause) {
-        logger.log(level, pool + ": " + message, cause);
+        if (!isKey || level == Level.DEBUG || outbox.admitKeyLine()) {
+            outbox.log(name, level, message, cause, false);
+            send.run();
+        }
     }
 
     /** Tells every listener. */
     public void fire(Consumer<PoolListener> event) {
-        fire(event, false);
+        outbox.fire(event, false);
+        send.run();
     }
 
-    /** Sends the last event and forgets the listeners. Call it before closing the threads. */
-    public synchronized void close() {
-        closed = true;
-        fire(listener -> listener.onClose(pool), true);
-        subscriptions.clear();
-    }
-
-    private void fire(Consumer<PoolListener> event, boolean essential) {
-        for (Subscription subscription : subscriptions) {
-            subscription.queue.add(() -> deliver(event, subscription.listener), essential);
+    /** Tells the listeners, if this is not the health that they last heard of. */
+    public synchronized void noteHealth(Health now) {
+        Health before = health;
+        if (now != before) {
+            fire(listener -> listener.onHealthChange(name, before, now));
+            health = now;
         }
     }
 
-    private void deliver(Consumer<PoolListener> event, PoolListener listener) {
-        try {
-            event.accept(listener);
-        } catch (Throwable failure) {
-            logNow(Level.WARNING, "a listener failed", failure);
+    /** Records a decision to grow or shrink, and tells the listeners. */
+    public void resized(int from, int to, String reason) {
+        if (from != to) {
+            SizeChange change = new SizeChange(from, to, reason);
+            lastSizeChange = change;
+            fire(listener -> listener.onResize(name, change));
         }
+    }
+
+    /** Returns the latest decision to grow or shrink. */
+    public @Nullable SizeChange lastSizeChange() {
+        return lastSizeChange;
     }
 }

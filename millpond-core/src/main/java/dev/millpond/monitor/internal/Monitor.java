@@ -1,77 +1,86 @@
 package dev.millpond.monitor.internal;
 
 import dev.millpond.monitor.MonotonicClock;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
-import java.util.PriorityQueue;
-import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** The one daemon thread that ticks every pool. It starts with the first pool and ends with the last. */
 public final class Monitor {
     /** Oversleeping by this much means that the whole process stood still. */
-    private static final long PAUSE_NANOS = 1_000_000_000;
+    public static final long PAUSE_NANOS = 1_000_000_000;
+
+    /** One step of the schedule. */
+    private static final long STEP_NANOS = 2_000_000;
 
     /** Times are kept from this origin, so that they compare without overflow. */
     private static final long ORIGIN = System.nanoTime();
 
-    /** Guards the static fields and each watch's schedule. Never held during a tick. */
+    /** Never held during a tick. */
     private static final Object LOCK = new Object();
 
-    /** Every watch that is started and not cancelled. */
-    private static final Set<Watch> WATCHES = new HashSet<>();
+    /** Every watch that is started and not cancelled. Each is on one wheel too, except during its tick. */
+    @GuardedBy("LOCK")
+    private static final Chain<Watch> WATCHES = new Chain<>();
 
-    /** Those, but for the one in its tick, soonest first. A heap, so that rescheduling needs no memory. */
-    private static final PriorityQueue<Watch> SCHEDULE =
-            new PriorityQueue<>(Comparator.comparingLong(watch -> watch.due));
+    @GuardedBy("LOCK")
+    private static final TimerWheel<Watch> POOLS = new TimerWheel<>();
+
+    /** Served only when no pool is due, so that a crowd of keys makes no other pool's timer late. */
+    @GuardedBy("LOCK")
+    private static final TimerWheel<Watch> KEYS = new TimerWheel<>();
 
     /** The thread in charge; any other monitor thread ends. Null exactly when nothing is watched. */
+    @GuardedBy("LOCK")
     private static @Nullable Thread thread;
 
+    /** When the monitor expects to read the time next. */
+    @GuardedBy("LOCK")
+    private static long expected;
+
     /** The sum of all pauses so far. */
-    private static volatile long pausedTotal;
+    @GuardedBy("LOCK")
+    private static long pausedTotal;
 
     private Monitor() {}
-
-    /** Prepares to tick a pool; nothing happens until {@link Watch#start()}. */
-    public static Watch watch(MonotonicClock clock, Watched pool) {
-        return new Watch(clock, pool);
-    }
 
     /** Ticks, on the calling thread, every pool that runs on this clock. A manual clock calls it as it moves. */
     public static void tickNow(MonotonicClock clock) {
         List<Watch> watches;
         synchronized (LOCK) {
-            watches = new ArrayList<>(WATCHES);
+            watches = WATCHES.toList();
         }
-        watches.stream().filter(watch -> watch.clock == clock).forEach(watch -> watch.tick(true));
+        watches.stream().filter(watch -> watch.clock.source() == clock).forEach(watch -> watch.tick(true));
     }
 
     private static long elapsed() {
         return System.nanoTime() - ORIGIN;
     }
 
+    /** Reads the time, and counts a pause if that is much later than expected. */
+    @GuardedBy("LOCK")
+    private static long readTime() {
+        long now = elapsed();
+        if (now - expected >= PAUSE_NANOS) {
+            pausedTotal += now - expected;
+        }
+        expected = now;
+        return now;
+    }
+
     private static void run() {
-        long expected = elapsed();
         while (true) {
-            Watch next = null;
-            long sleep;
+            Watch next;
+            long sleep = 0;
             synchronized (LOCK) {
                 if (thread != Thread.currentThread()) {
                     return;
                 }
-                long now = elapsed();
-                if (now - expected >= PAUSE_NANOS) {
-                    notePause(now - expected);
-                }
-                sleep = SCHEDULE.isEmpty() ? Watched.QUIET_TICK : Math.max(0, SCHEDULE.element().due - now);
-                expected = now + sleep;
-                if (sleep == 0) {
-                    next = SCHEDULE.remove();
-                    next.due = Long.MAX_VALUE; // So that a wake-up during the tick is not overwritten after it.
+                long now = readTime();
+                next = pollDue(now / STEP_NANOS);
+                if (next == null) {
+                    expected = Math.min(POOLS.nextStep(), KEYS.nextStep()) * STEP_NANOS;
+                    sleep = expected - now;
                 }
             }
             if (next != null) {
@@ -79,34 +88,49 @@ public final class Monitor {
             } else {
                 Thread.interrupted();
                 LockSupport.parkNanos(sleep);
-                expected = Math.min(expected, elapsed());
             }
         }
     }
 
-    @SuppressWarnings("NonAtomicVolatileUpdate") // Written under LOCK.
-    private static void notePause(long nanos) {
-        pausedTotal += nanos;
+    @GuardedBy("LOCK")
+    private static @Nullable Watch pollDue(long step) {
+        while (true) {
+            Watch watch = POOLS.poll(step);
+            watch = watch != null ? watch : KEYS.poll(step);
+            if (watch == null || watch.dueStep <= step) {
+                return watch;
+            }
+            watch.schedule(watch.dueStep);
+        }
     }
 
-    /** One pool's place in the monitor's schedule. */
+    /** One pool's place in the monitor's schedule, or one key's. */
     public static final class Watch {
-        private final MonotonicClock clock;
+        private final PoolClock clock;
         private final Watched pool;
+        private final boolean isKey;
+        private final Chain.Link<Watch> registration = new Chain.Link<>(this);
+        private final Chain.Link<Watch> onWheel = new Chain.Link<>(this);
 
-        /** When to look next, in {@link #elapsed()} time. Guarded by LOCK. */
-        private long due;
+        @GuardedBy("LOCK")
+        private long dueStep;
+
+        @GuardedBy("LOCK")
+        private long pausedSeen;
 
         /** Set by {@link #wake()} and cleared as a tick starts, so that a burst of wake-ups costs one. */
         private volatile boolean woken = true;
 
-        // Guarded by this watch, which also keeps ticks from overlapping.
-        private long dueOnClock;
-        private long pausedSeen = pausedTotal;
+        private volatile boolean failing;
 
-        private Watch(MonotonicClock clock, Watched pool) {
+        /** This watch's monitor also keeps ticks from overlapping. */
+        @GuardedBy("this")
+        private long dueOnClock;
+
+        Watch(PoolClock clock, Watched pool, boolean isKey) {
             this.clock = clock;
             this.pool = pool;
+            this.isKey = isKey;
         }
 
         /** Starts the ticks. */
@@ -116,10 +140,11 @@ public final class Monitor {
                     Thread started = PoolThreads.detachedDaemon("millpond-monitor", Monitor::run);
                     started.start();
                     thread = started;
+                    expected = elapsed();
                 }
-                due = elapsed();
-                WATCHES.add(this);
-                SCHEDULE.add(this);
+                pausedSeen = pausedTotal;
+                schedule(elapsed() / STEP_NANOS);
+                WATCHES.add(registration);
                 LockSupport.unpark(thread);
             }
         }
@@ -127,24 +152,28 @@ public final class Monitor {
         /** Asks for a tick as soon as possible. */
         public void wake() {
             if (!woken) {
-                woken = true;
                 synchronized (LOCK) {
-                    boolean scheduled = SCHEDULE.remove(this);
-                    due = elapsed();
-                    if (scheduled) {
-                        SCHEDULE.add(this);
+                    if (onWheel.chain() != null) {
+                        schedule(elapsed() / STEP_NANOS);
                     }
+                    woken = true;
                     LockSupport.unpark(thread);
                 }
             }
+        }
+
+        /** Tells whether the last tick threw, which a pool's health must show. */
+        public boolean isFailing() {
+            return failing;
         }
 
         /** Ends the ticks, though one may be in progress; for the last pool, waits for the monitor's thread to end. */
         public void cancel() {
             Thread ending = null;
             synchronized (LOCK) {
-                SCHEDULE.remove(this);
-                if (WATCHES.remove(this) && WATCHES.isEmpty()) {
+                onWheel.remove();
+                registration.remove();
+                if (WATCHES.size() == 0) {
                     ending = thread;
                     thread = null;
                 }
@@ -155,44 +184,63 @@ public final class Monitor {
             }
         }
 
+        @GuardedBy("LOCK")
+        private void schedule(long step) {
+            (isKey ? KEYS : POOLS).add(onWheel, step);
+            dueStep = step;
+        }
+
         private void tickAndReschedule() {
-            long sleep = Clocks.sleepFor(clock, tick(clock == MonotonicClock.SYSTEM));
-            long time = elapsed() + sleep;
-            if (sleep >= Watched.USUAL_TICK) {
-                // Pools on one grid share a wake-up.
-                long grid = sleep >= Watched.QUIET_TICK ? Watched.QUIET_TICK : Watched.USUAL_TICK;
-                time -= time % grid;
-            }
-            while (!reschedule(time)) {
-                LockSupport.parkNanos(Watched.URGENT_TICK);
+            long sleep = clock.sleepFor(tick(clock.isReal()));
+            synchronized (LOCK) {
+                if (registration.chain() != null) {
+                    schedule(woken && !failing ? elapsed() / STEP_NANOS : stepAfter(sleep));
+                }
             }
         }
 
-        private boolean reschedule(long time) {
-            synchronized (LOCK) {
-                try {
-                    due = Math.min(due, time);
-                    return !WATCHES.contains(this) || SCHEDULE.add(this);
-                } catch (OutOfMemoryError full) {
-                    return false; // Another pool took this one's room in the heap, which then had to grow.
-                }
+        /** Rounds the longer sleeps down to a grid, so that pools share a wake-up. */
+        private static long stepAfter(long sleep) {
+            long time = elapsed() + sleep;
+            if (sleep < Watched.USUAL_TICK) {
+                return time / STEP_NANOS + (sleep == Watched.URGENT_TICK ? 0 : 1);
             }
+            return (time - time % (sleep < Watched.QUIET_TICK ? Watched.USUAL_TICK : Watched.QUIET_TICK)) / STEP_NANOS;
         }
 
         private synchronized long tick(boolean evenIfEarly) {
             try {
-                long now = clock.nanoTime();
-                if (evenIfEarly || woken || now - dueOnClock >= 0) {
+                long now = clock.now();
+                if (evenIfEarly || woken || failing || now - dueOnClock >= 0) {
                     woken = false;
-                    long total = pausedTotal;
-                    long paused = clock == MonotonicClock.SYSTEM ? total - pausedSeen : 0;
-                    pausedSeen = total;
-                    dueOnClock = now + pool.tick(now, paused);
+                    // Read after the clock, so that any pause before `now` is counted.
+                    dueOnClock = now + pool.tick(now, clock.isReal() ? takePause() : 0);
+                    failing = false;
                 }
                 return dueOnClock - now;
             } catch (Throwable failure) {
-                // Out of memory, say. The other pools still need the monitor, and this one gets another try.
+                noteFailure(failure);
                 return Watched.USUAL_TICK;
+            }
+        }
+
+        private long takePause() {
+            synchronized (LOCK) {
+                readTime();
+                long paused = pausedTotal - pausedSeen;
+                pausedSeen = pausedTotal;
+                return paused;
+            }
+        }
+
+        private void noteFailure(Throwable failure) {
+            try {
+                if (!failing) {
+                    failing = true;
+                    pool.tickFailed(failure);
+                }
+            } catch (Throwable unreported) {
+                // The heap is full. The other pools still need the monitor, and this one's health shows the failure.
             }
         }
     }

@@ -3,52 +3,52 @@ package dev.millpond.monitor.internal;
 import java.security.AccessController;
 import java.security.PrivilegedAction;
 import java.util.List;
-import java.util.Queue;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
-import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A pool's own daemon threads, for everything that may block or is user code. No job waits for another, so a
- * hung one does no harm; callers bound how many they start. An idle pool has none.
+ * A pool's helper threads, for everything that may block or is user code. No job waits for another, so a hung one does no
+ * harm; callers bound how many they start. An idle pool has none.
+ *
+ * <p>It uses none of the JDK's executors, since a stack overflow in the caller can leave their locks held for good.
  */
 public final class PoolThreads implements Executor {
-    private static final long IDLE_SECONDS = 5;
+    private static final long IDLE_NANOS = 5_000_000_000L;
 
     private final String name;
     private final @Nullable ClassLoader classLoader;
+    private final @Nullable ThreadFactory supplied;
     private final AtomicInteger count = new AtomicInteger();
-    private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
-    private final ThreadPoolExecutor own = cached(this::newThread);
-    private final @Nullable ThreadPoolExecutor supplied;
 
-    private final Queue<Runnable> pending = new ConcurrentLinkedQueue<>();
+    @GuardedBy("this")
+    private final Chain<Runnable> jobs = new Chain<>();
+
+    @GuardedBy("this")
+    private final Chain<Thread> threads = new Chain<>();
+
+    @GuardedBy("this")
+    private int idle;
+
+    @GuardedBy("this")
+    private boolean closed;
+
+    /** False only if no job waits, which saves most callers of {@link #runDeferred()} the lock. */
+    private volatile boolean hasJobs;
 
     /**
-     * Whether a thread is on its way to the pending jobs. It summons the next before it runs one, so a burst of quick
-     * jobs shares a few threads, while jobs that hang get one each.
+     * Whether a thread is on its way to the jobs. It calls the next before it runs one, so a burst of quick jobs shares a
+     * few threads, while jobs that hang get one each.
      */
-    private final AtomicBoolean summoned = new AtomicBoolean();
+    private volatile boolean called;
 
     /** Makes threads with the caller's context class loader, or else through the user's factory. */
     public PoolThreads(String poolName, @Nullable ThreadFactory factory) {
         this.name = "millpond-" + poolName + "-helper-";
         this.classLoader = Thread.currentThread().getContextClassLoader();
-        this.supplied = factory == null ? null : cached(job -> track(factory.newThread(job)));
-    }
-
-    private static ThreadPoolExecutor cached(ThreadFactory factory) {
-        return new ThreadPoolExecutor(
-                0, Integer.MAX_VALUE, IDLE_SECONDS, TimeUnit.SECONDS, new SynchronousQueue<>(), factory);
+        this.supplied = factory;
     }
 
     /** Returns an unstarted daemon that keeps nothing of the calling thread alive. */
@@ -83,73 +83,116 @@ public final class PoolThreads implements Executor {
         }
     }
 
-    private Thread newThread(Runnable job) {
-        return track(detachedDaemon(name + count.incrementAndGet(), job));
-    }
-
-    private Thread track(Thread thread) {
-        threads.removeIf(old -> old.getState() == Thread.State.TERMINATED);
-        threads.add(thread);
-        return thread;
-    }
-
-    /** Runs the job soon. Never throws: if the system refuses a thread, the job waits for {@link #retry()}. */
+    /** Runs the job soon. If the system refuses a thread, the job waits for the next {@link #runDeferred()}. */
     @Override
     public void execute(Runnable job) {
-        pending.add(job);
-        summon();
+        defer(job);
+        runDeferred();
     }
 
-    /** Tries again to start the jobs that got no thread. Call it on each tick. */
-    public void retry() {
-        summon();
+    /** Queues a job without starting a thread, for a caller that holds a lock. */
+    public synchronized void defer(Runnable job) {
+        hasJobs = true;
+        jobs.add(new Chain.Link<>(job));
     }
 
-    private void summon() {
-        if (pending.isEmpty() || !summoned.compareAndSet(false, true)) {
+    /** Finds a thread for the queued jobs. Every tick calls it, so no job is stranded. */
+    public void runDeferred() {
+        if (!hasJobs || called) {
             return;
         }
-        try {
-            try {
-                own.execute(supplied == null ? this::work : () -> workOn(supplied));
-            } catch (RejectedExecutionException closed) {
-                // A stuck call that returns after all still leaves something to destroy.
-                newThread(this::work).start();
+        synchronized (this) {
+            if (called || jobs.size() == 0) {
+                return;
             }
-        } catch (OutOfMemoryError refused) {
-            summoned.set(false);
+            notify();
+            called = true;
+            if (idle > 0) {
+                return;
+            }
+        }
+        try {
+            start(detachedDaemon(name + count.incrementAndGet(), this::workOrDelegate));
+        } catch (Throwable refused) {
+            called = false;
         }
     }
 
-    /** The user's thread factory is user code, so it too is called on one of our threads. */
-    private void workOn(Executor executor) {
-        try {
-            executor.execute(this::work);
-        } catch (Throwable refused) {
-            work();
+    private void start(Thread thread) {
+        Chain.Link<Thread> link = new Chain.Link<>(thread);
+        synchronized (this) {
+            // Each start looks at two older threads, so those that have ended never pile up.
+            for (int i = 0; i < 2; i++) {
+                Thread old = threads.poll();
+                if (old != null && old.getState() != Thread.State.TERMINATED) {
+                    threads.add(new Chain.Link<>(old));
+                }
+            }
+            threads.add(link);
         }
+        try {
+            thread.start();
+        } catch (Throwable refused) {
+            synchronized (this) {
+                link.remove();
+            }
+            throw refused;
+        }
+    }
+
+    /** The user's thread factory is user code, so it too is called on a helper. */
+    private void workOrDelegate() {
+        try {
+            if (supplied != null) {
+                start(supplied.newThread(this::work));
+                return;
+            }
+        } catch (Throwable refused) {
+            // This thread does the work instead.
+        }
+        work();
     }
 
     private void work() {
-        summoned.set(false);
-        for (Runnable job; (job = pending.poll()) != null; ) {
-            summon();
+        called = false;
+        for (Runnable job; (job = awaitJob()) != null; ) {
+            runDeferred();
             Thread.interrupted();
             Thread.currentThread().setContextClassLoader(classLoader);
             job.run();
+            job = null; // An idle helper must keep nothing alive.
         }
     }
 
+    private synchronized @Nullable Runnable awaitJob() {
+        long deadline = System.nanoTime() + IDLE_NANOS;
+        for (long left = IDLE_NANOS; jobs.size() == 0 && !closed && left > 0; left = deadline - System.nanoTime()) {
+            idle++;
+            try {
+                TimeUnit.NANOSECONDS.timedWait(this, left);
+            } catch (InterruptedException meantForTheLastJob) {
+                // Only closing ends a helper early.
+            } finally {
+                idle--;
+                called = false;
+            }
+        }
+        hasJobs = jobs.size() > 1;
+        return jobs.poll();
+    }
+
     /**
-     * Ends the threads: jobs get {@code graceNanos} of real time, then an interrupt and as long again.
+     * Ends the threads: jobs get {@code graceNanos} of real time, then an interrupt and as long again. A job that comes
+     * later still runs, since a stuck call that returns after all leaves something to destroy.
      *
      * @return the threads that are still stuck
      */
     public List<Thread> close(long graceNanos) {
-        own.shutdown();
-        if (supplied != null) {
-            supplied.shutdown();
+        synchronized (this) {
+            closed = true;
+            notifyAll();
         }
+        runDeferred();
         awaitOthers(graceNanos).forEach(Thread::interrupt);
         return awaitOthers(graceNanos);
     }
@@ -157,9 +200,11 @@ public final class PoolThreads implements Executor {
     private List<Thread> awaitOthers(long nanos) {
         long deadline = System.nanoTime() + nanos;
         while (true) {
-            List<Thread> others = threads.stream()
-                    .filter(thread -> thread != Thread.currentThread() && thread.isAlive())
-                    .toList();
+            List<Thread> others;
+            synchronized (this) {
+                others = threads.toList();
+            }
+            others.removeIf(thread -> thread == Thread.currentThread() || !thread.isAlive());
             if (others.isEmpty() || deadline - System.nanoTime() <= 0) {
                 return others;
             }

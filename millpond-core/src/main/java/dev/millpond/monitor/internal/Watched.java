@@ -20,4 +20,7 @@ public interface Watched {
      * @return the nanoseconds until the next tick
      */
     long tick(long now, long pausedNanos);
+
+    /** Hears of the first of a run of ticks that threw. The monitor keeps trying. */
+    default void tickFailed(Throwable failure) {}
 }

@@ -1,6 +1,6 @@
 package dev.millpond.pool.internal;
 
-import dev.millpond.monitor.internal.Clocks;
+import dev.millpond.monitor.internal.PoolClock;
 import dev.millpond.pool.PoolSettings;
 import java.util.Comparator;
 import java.util.List;
@@ -31,7 +31,7 @@ final class Diagnosis {
         if (!holders.isEmpty()) {
             text.append(holders.stream()
                     .limit(HOLDERS_NAMED)
-                    .map(holder -> holder.name + " for " + Clocks.describe(holder.heldNanos))
+                    .map(holder -> holder.name + " for " + PoolClock.describe(holder.heldNanos))
                     .collect(Collectors.joining(", ", " Longest holders: ", ".")));
         }
         return text.toString();

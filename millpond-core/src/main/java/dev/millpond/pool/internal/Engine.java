@@ -6,8 +6,8 @@ import dev.millpond.monitor.BorrowTimer;
 import dev.millpond.monitor.Health;
 import dev.millpond.monitor.PoolListener;
 import dev.millpond.monitor.PoolStats;
-import dev.millpond.monitor.internal.Clocks;
 import dev.millpond.monitor.internal.Monitor;
+import dev.millpond.monitor.internal.PoolClock;
 import dev.millpond.pool.LendingOrder;
 import dev.millpond.pool.PoolControl;
 import dev.millpond.pool.PoolSettings;
@@ -86,7 +86,7 @@ public final class Engine<T> implements PoolControl {
         this.sizer = new Sizer<>(this, policy == null ? null : Objects.requireNonNull(policy.get()), settings);
         this.lastDemandAt = host.clock.nanoTime();
         this.upkeep = new Upkeep<>(this, lastDemandAt);
-        this.watch = Monitor.watch(host.clock, upkeep);
+        this.watch = host.runtime.watch(host.events, upkeep);
     }
 
     /**
@@ -254,7 +254,7 @@ public final class Engine<T> implements PoolControl {
                 if (left <= 0) {
                     return false;
                 }
-                TimeUnit.NANOSECONDS.timedWait(lock, Clocks.sleepFor(host.clock, left));
+                TimeUnit.NANOSECONDS.timedWait(lock, PoolClock.of(host.clock).sleepFor(left));
             }
             return true;
         }
@@ -349,12 +349,12 @@ public final class Engine<T> implements PoolControl {
 
     @Override
     public void addListener(PoolListener listener) {
-        host.events.add(listener);
+        host.runtime.addListener(listener);
     }
 
     @Override
     public void removeListener(PoolListener listener) {
-        host.events.remove(listener);
+        host.runtime.removeListener(listener);
     }
 
     @Override

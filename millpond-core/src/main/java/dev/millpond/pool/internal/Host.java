@@ -3,6 +3,8 @@ package dev.millpond.pool.internal;
 import dev.millpond.monitor.BorrowTimer;
 import dev.millpond.monitor.MonotonicClock;
 import dev.millpond.monitor.internal.Events;
+import dev.millpond.monitor.internal.PoolRuntime;
+import dev.millpond.monitor.internal.PoolSpec;
 import dev.millpond.monitor.internal.PoolThreads;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -19,15 +21,25 @@ final class Host {
     final MonotonicClock clock;
     final PoolThreads threads;
     final Events events;
+    final PoolRuntime runtime;
     final Quota quota;
     final List<BorrowTimer> timers = new CopyOnWriteArrayList<>();
 
     Host(Blueprint blueprint, Quota quota) {
         this.clock = blueprint.clock();
-        this.threads = new PoolThreads(blueprint.name(), blueprint.threadFactory());
-        this.events = new Events(blueprint.name(), "dev.millpond.pool", threads);
+        this.runtime = new PoolRuntime(
+                new PoolSpec(
+                        blueprint.name(),
+                        blueprint.settings(),
+                        clock,
+                        null,
+                        blueprint.listeners(),
+                        blueprint.threadFactory()),
+                "dev.millpond.pool",
+                null);
+        this.threads = runtime.helpers();
+        this.events = runtime.events();
         this.quota = quota;
-        blueprint.listeners().forEach(events::add);
     }
 
     void tellTimers(Consumer<BorrowTimer> news) {

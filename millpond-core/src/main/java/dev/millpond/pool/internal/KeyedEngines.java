@@ -2,7 +2,6 @@ package dev.millpond.pool.internal;
 
 import dev.millpond.config.Setting;
 import dev.millpond.monitor.PoolStats;
-import dev.millpond.monitor.internal.SerialQueue;
 import dev.millpond.pool.KeyedPool;
 import dev.millpond.pool.Lease;
 import dev.millpond.pool.PoolClosedException;
@@ -25,7 +24,6 @@ public final class KeyedEngines<K, T> implements KeyedPool<K, T> {
     private final Blueprint blueprint;
     private final SharedQuota quota;
     private final Host host;
-    private final SerialQueue forgetting;
 
     /** May briefly hold a forgotten engine, which is closed; a borrower that meets one starts another. */
     private final Map<K, Engine<T>> engines = new ConcurrentHashMap<>();
@@ -41,7 +39,6 @@ public final class KeyedEngines<K, T> implements KeyedPool<K, T> {
         this.blueprint = blueprint;
         this.quota = new SharedQuota(maxTotal, this::forget);
         this.host = new Host(blueprint, quota);
-        this.forgetting = new SerialQueue(host.threads);
     }
 
     @FunctionalInterface
@@ -89,7 +86,7 @@ public final class KeyedEngines<K, T> implements KeyedPool<K, T> {
             engine.watch.cancel();
             engines.remove(key, engine);
         };
-        forgetting.add(rest, true);
+        host.threads.execute(rest);
     }
 
     @Override

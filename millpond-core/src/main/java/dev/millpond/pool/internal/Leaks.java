@@ -1,6 +1,6 @@
 package dev.millpond.pool.internal;
 
-import dev.millpond.monitor.internal.Clocks;
+import dev.millpond.monitor.internal.PoolClock;
 import dev.millpond.pool.PoolSettings;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
@@ -26,7 +26,7 @@ final class Leaks {
     private static void report(Engine<?> engine, Slot<?> slot, long held, String outcome) {
         String holder = Diagnosis.holderOf(slot);
         Throwable stack = slot.borrowStack;
-        String message = holder + " has held a resource for " + Clocks.describe(held) + ", " + outcome;
+        String message = holder + " has held a resource for " + PoolClock.describe(held) + ", " + outcome;
         engine.host.events.log(Level.WARNING, message, stack);
         engine.host.events.fire(listener -> listener.onLeak(
                 engine.name(),

@@ -1,6 +1,6 @@
 package dev.millpond.pool.internal;
 
-import dev.millpond.monitor.internal.Clocks;
+import dev.millpond.monitor.internal.PoolClock;
 import dev.millpond.monitor.internal.Watched;
 import dev.millpond.pool.PoolClosedException;
 import dev.millpond.pool.PoolException;
@@ -114,7 +114,7 @@ final class Lender<T> {
             } else if (waiter.turnedAway || left <= 0 || waiter.thread.isInterrupted()) {
                 return leave(waiter, timeoutNanos);
             } else {
-                LockSupport.parkNanos(Clocks.sleepFor(engine.host.clock, left));
+                LockSupport.parkNanos(PoolClock.of(engine.host.clock).sleepFor(left));
             }
         }
         return waiter.slot;
@@ -154,7 +154,7 @@ final class Lender<T> {
 
     PoolException timeout(long timeoutNanos) {
         engine.counts.timeouts++;
-        String what = "had no resource to lend within " + Clocks.describe(timeoutNanos);
+        String what = "had no resource to lend within " + PoolClock.describe(timeoutNanos);
         return new PoolTimeoutException(Diagnosis.explain(engine, what), engine.outage.failure());
     }
 

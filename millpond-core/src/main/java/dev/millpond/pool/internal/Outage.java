@@ -1,6 +1,6 @@
 package dev.millpond.pool.internal;
 
-import dev.millpond.monitor.internal.Clocks;
+import dev.millpond.monitor.internal.PoolClock;
 import dev.millpond.pool.RemoteFactory.Refusal;
 import java.lang.System.Logger.Level;
 import java.util.concurrent.ThreadLocalRandom;
@@ -139,7 +139,7 @@ final class Outage {
         if (call.sequence > newestSuccess) {
             failure = isBusy() ? null : failure;
             engine.supply.forgiveDebt();
-            begin("creating a resource has taken " + Clocks.describe(nanos) + ", so another attempt starts");
+            begin("creating a resource has taken " + PoolClock.describe(nanos) + ", so another attempt starts");
         }
     }
 
@@ -180,7 +180,7 @@ final class Outage {
 
     private void end(String why) {
         if (active) {
-            engine.host.events.log(Level.INFO, why + " after " + Clocks.describe(engine.now() - since), null);
+            engine.host.events.log(Level.INFO, why + " after " + PoolClock.describe(engine.now() - since), null);
         }
         active = false;
         failure = null;

@@ -1,6 +1,6 @@
 package dev.millpond.pool.internal;
 
-import dev.millpond.monitor.internal.Clocks;
+import dev.millpond.monitor.internal.PoolClock;
 import dev.millpond.pool.PoolSettings;
 import java.lang.System.Logger.Level;
 import java.util.concurrent.CountDownLatch;
@@ -86,7 +86,7 @@ final class Returns<T> {
         boolean interrupted = false;
         for (long left; done.getCount() > 0 && (left = deadline - engine.now()) > 0; ) {
             try {
-                boolean unused = done.await(Clocks.sleepFor(engine.host.clock, left), TimeUnit.NANOSECONDS);
+                boolean unused = done.await(PoolClock.of(engine.host.clock).sleepFor(left), TimeUnit.NANOSECONDS);
             } catch (InterruptedException e) {
                 interrupted = true;
             }

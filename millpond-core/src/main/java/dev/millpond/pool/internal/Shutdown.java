@@ -2,7 +2,7 @@ package dev.millpond.pool.internal;
 
 import dev.millpond.config.Setting;
 import dev.millpond.config.Settings;
-import dev.millpond.monitor.internal.Clocks;
+import dev.millpond.monitor.internal.PoolClock;
 import dev.millpond.pool.PoolSettings;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
@@ -14,8 +14,6 @@ import java.util.function.Predicate;
 final class Shutdown {
     /** How long calls in flight get to end by themselves. */
     private static final long SETTLE_NANOS = 1_000_000_000;
-
-    private static final long THREAD_GRACE_NANOS = 500_000_000;
 
     private final Host host;
     private final List<? extends Engine<?>> engines;
@@ -37,14 +35,8 @@ final class Shutdown {
             engines.forEach(engine -> giveUp(engine, true));
         }
         engines.forEach(engine -> engine.watch.cancel());
-        host.events.close();
         host.timers.clear();
-        for (Thread stuck : host.threads.close(THREAD_GRACE_NANOS)) {
-            Throwable where = new Throwable("The stack of " + stuck.getName());
-            where.setStackTrace(stuck.getStackTrace());
-            host.events.logNow(
-                    Level.WARNING, "closed, but a thread is stuck in a call that ignores abort and interrupt", where);
-        }
+        host.runtime.close();
         if (interrupted) {
             Thread.currentThread().interrupt();
         }
@@ -93,7 +85,8 @@ final class Shutdown {
                     return;
                 }
                 try {
-                    TimeUnit.NANOSECONDS.timedWait(host.lock, Clocks.sleepFor(host.clock, left));
+                    TimeUnit.NANOSECONDS.timedWait(
+                            host.lock, PoolClock.of(host.clock).sleepFor(left));
                 } catch (InterruptedException e) {
                     interrupted = true;
                 }

@@ -3,7 +3,7 @@ package dev.millpond.pool.internal;
 import dev.millpond.config.Settings;
 import dev.millpond.monitor.Health;
 import dev.millpond.monitor.MonotonicClock;
-import dev.millpond.monitor.internal.Clocks;
+import dev.millpond.monitor.internal.PoolClock;
 import dev.millpond.monitor.internal.Watched;
 import dev.millpond.pool.PoolSettings;
 import java.lang.System.Logger.Level;
@@ -72,7 +72,7 @@ final class Upkeep<T> implements Watched {
     @Override
     public long tick(long ignored, long pausedNanos) {
         suspectAllIfOverdue();
-        engine.host.threads.retry();
+        engine.host.threads.runDeferred();
         synchronized (engine.lock) {
             long now = engine.now(); // Read under the lock, so that no time recorded there is later.
             List<Slot<T>> slots = engine.table.all();
@@ -107,7 +107,7 @@ final class Upkeep<T> implements Watched {
             }
         }
         if (engine.factory.validates && engine.host.quota == Quota.NONE) {
-            String message = "the process stood still for " + Clocks.describe(pausedNanos);
+            String message = "the process stood still for " + PoolClock.describe(pausedNanos);
             engine.host.events.log(Level.INFO, message + ", so every resource is checked before its next use", null);
         }
     }

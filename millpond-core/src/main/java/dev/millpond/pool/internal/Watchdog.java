@@ -1,6 +1,6 @@
 package dev.millpond.pool.internal;
 
-import dev.millpond.monitor.internal.Clocks;
+import dev.millpond.monitor.internal.PoolClock;
 import dev.millpond.pool.PoolSettings;
 import java.lang.System.Logger.Level;
 import java.util.List;
@@ -184,7 +184,7 @@ final class Watchdog<T> {
     }
 
     private void warn(String doing, long age, String outcome) {
-        String message = doing + " a resource has hung for " + Clocks.describe(age) + ", so " + outcome;
+        String message = doing + " a resource has hung for " + PoolClock.describe(age) + ", so " + outcome;
         engine.host.events.log(Level.WARNING, message, null);
     }
 }

@@ -1,6 +1,6 @@
 package dev.millpond.thread.internal;
 
-import dev.millpond.monitor.internal.Clocks;
+import dev.millpond.monitor.internal.PoolClock;
 import dev.millpond.thread.Overflow;
 import dev.millpond.thread.ThreadPoolSettings;
 import dev.millpond.thread.internal.TaskQueue.Offer;
@@ -77,12 +77,12 @@ final class Admission {
                 }
                 long left = timeout - (pool.clock.nanoTime() - start);
                 if (left <= 0) {
-                    throw refusal("was still full after " + Clocks.describe(timeout));
+                    throw refusal("was still full after " + PoolClock.describe(timeout));
                 }
                 if (me.isInterrupted()) {
                     throw refusal("is full, and the wait for room was interrupted");
                 }
-                LockSupport.parkNanos(this, Clocks.sleepFor(pool.clock, left));
+                LockSupport.parkNanos(this, PoolClock.of(pool.clock).sleepFor(left));
             }
         } finally {
             waiters.remove(me);

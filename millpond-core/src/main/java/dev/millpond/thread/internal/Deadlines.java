@@ -1,6 +1,6 @@
 package dev.millpond.thread.internal;
 
-import dev.millpond.monitor.internal.Clocks;
+import dev.millpond.monitor.internal.PoolClock;
 import dev.millpond.monitor.internal.Watched;
 import dev.millpond.thread.TaskTimeoutException;
 import java.util.Iterator;
@@ -134,8 +134,8 @@ final class Deadlines {
             return;
         }
         String what = started
-                ? " ran past its runTimeout of " + Clocks.describe(job.runTimeout) + ", and was interrupted"
-                : " expired after its queueTimeout of " + Clocks.describe(job.queueTimeout);
+                ? " ran past its runTimeout of " + PoolClock.describe(job.runTimeout) + ", and was interrupted"
+                : " expired after its queueTimeout of " + PoolClock.describe(job.queueTimeout);
         TaskTimeoutException timeout = new TaskTimeoutException(
                 "A task of thread pool " + pool.name + " (" + job.name + ")" + what + ": " + Reports.state(pool),
                 started);

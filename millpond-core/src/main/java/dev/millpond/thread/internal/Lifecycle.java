@@ -158,8 +158,7 @@ final class Lifecycle {
     private void terminate() {
         try {
             pool.watch.cancel();
-            pool.events.close();
-            pool.helpers.close(GRACE_NANOS);
+            pool.runtime.close();
         } finally {
             terminated.countDown();
         }

@@ -3,6 +3,8 @@ package dev.millpond.thread.internal;
 import dev.millpond.monitor.MonotonicClock;
 import dev.millpond.monitor.internal.Events;
 import dev.millpond.monitor.internal.Monitor;
+import dev.millpond.monitor.internal.PoolRuntime;
+import dev.millpond.monitor.internal.PoolSpec;
 import dev.millpond.monitor.internal.PoolThreads;
 
 /**
@@ -20,6 +22,7 @@ final class Parts {
     final MonotonicClock clock;
     final PoolThreads helpers;
     final Events events;
+    final PoolRuntime runtime;
     final TaskQueue queue = new TaskQueue(TaskQueue.SEGMENT_SIZE);
     final Timing timing = new Timing();
     final Ledger ledger;
@@ -40,9 +43,10 @@ final class Parts {
         limits = Limits.of(plan.settings());
         name = plan.name();
         clock = plan.clock();
-        helpers = new PoolThreads(name, null);
-        events = new Events(name, "dev.millpond.thread", helpers);
-        plan.listeners().forEach(events::add);
+        runtime = new PoolRuntime(
+                new PoolSpec(name, plan.settings(), clock, null, plan.listeners(), null), "dev.millpond.thread", null);
+        helpers = runtime.helpers();
+        events = runtime.events();
         ledger = new Ledger(name, events);
         crew = new Crew(this);
         starter = new Starter(this, plan.threadFactory());
@@ -52,6 +56,6 @@ final class Parts {
         sizer = new Sizer(this, plan.policy() == null ? null : plan.policy().get());
         supervisor = new Supervisor(this);
         lifecycle = new Lifecycle(this);
-        watch = Monitor.watch(clock, supervisor);
+        watch = runtime.watch(events, supervisor);
     }
 }

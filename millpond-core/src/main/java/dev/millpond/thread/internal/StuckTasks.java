@@ -1,6 +1,6 @@
 package dev.millpond.thread.internal;
 
-import dev.millpond.monitor.internal.Clocks;
+import dev.millpond.monitor.internal.PoolClock;
 import dev.millpond.thread.ThreadPoolSettings;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
@@ -43,7 +43,7 @@ final class StuckTasks {
             boolean standstill = census.workers().size() >= pool.limits.max() && youngest >= threshold / 2;
             String advice = standstill
                     ? ". All threads at the maximum are held up, and nothing has completed for "
-                            + Clocks.describe(youngest) + "; if tasks wait for queued tasks, this is a deadlock"
+                            + PoolClock.describe(youngest) + "; if tasks wait for queued tasks, this is a deadlock"
                     : "";
             // Taking a stack stops the whole process for a moment, which the monitor must not wait for.
             pool.helpers.execute(() -> fresh.forEach(sighting -> report(sighting, advice)));
@@ -61,7 +61,7 @@ final class StuckTasks {
                 known != null && known.turn() == sighting.turn && !known.name().isEmpty();
         String thread = worker.thread().getName();
         String report = "a task" + (known != null && named ? " (" + known.name() + ")" : "") + " has run on " + thread
-                + " for " + Clocks.describe(sighting.age) + ": " + Reports.state(pool) + advice;
+                + " for " + PoolClock.describe(sighting.age) + ": " + Reports.state(pool) + advice;
         Throwable where = new Throwable("The stack of " + thread);
         where.setStackTrace(stack);
         pool.events.log(Level.WARNING, report, where);

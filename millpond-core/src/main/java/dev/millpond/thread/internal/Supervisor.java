@@ -55,7 +55,7 @@ final class Supervisor implements Watched {
         }
         quiet = true;
 
-        pool.helpers.retry();
+        pool.helpers.runDeferred();
         pool.admission.discardDead();
         pool.admission.roomMade();
         pool.timing.tick(pool.queue.roughTail());

@@ -234,12 +234,12 @@ public final class WorkerPool implements ThreadPool {
 
     @Override
     public void addListener(PoolListener listener) {
-        parts.events.add(listener);
+        parts.runtime.addListener(listener);
     }
 
     @Override
     public void removeListener(PoolListener listener) {
-        parts.events.remove(listener);
+        parts.runtime.removeListener(listener);
     }
 
     @Override

@@ -22,6 +22,10 @@ class MonitorTest {
                 .collect(Collectors.toSet());
     }
 
+    private static Monitor.Watch watch(Watched pool) {
+        return new Monitor.Watch(PoolClock.of(MonotonicClock.SYSTEM), pool, false);
+    }
+
     @Test
     void oneDaemonServesAllPoolsAndEndsWithTheLast() throws Exception {
         Set<Thread> others = monitors();
@@ -52,7 +56,7 @@ class MonitorTest {
     @Test
     void aTickThatThrowsIsTriedAgain() {
         AtomicInteger ticks = new AtomicInteger();
-        Monitor.Watch watch = Monitor.watch(MonotonicClock.SYSTEM, (now, paused) -> {
+        Monitor.Watch watch = watch((now, paused) -> {
             ticks.incrementAndGet();
             throw new OutOfMemoryError("pretend");
         });
@@ -67,7 +71,7 @@ class MonitorTest {
     @Test
     void wakingBringsADistantTickForward() {
         AtomicInteger ticks = new AtomicInteger();
-        Monitor.Watch watch = Monitor.watch(MonotonicClock.SYSTEM, (now, paused) -> {
+        Monitor.Watch watch = watch((now, paused) -> {
             ticks.incrementAndGet();
             return 3600 * Watched.QUIET_TICK;
         });

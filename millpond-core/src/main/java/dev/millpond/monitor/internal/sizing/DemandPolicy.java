@@ -2,7 +2,7 @@ package dev.millpond.monitor.internal.sizing;
 
 import dev.millpond.monitor.LoadSample;
 import dev.millpond.monitor.SizingDecision;
-import dev.millpond.monitor.internal.Clocks;
+import dev.millpond.monitor.internal.PoolClock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -98,8 +98,8 @@ public final class DemandPolicy implements BuiltInPolicy {
         goal = aim;
         String load = sample.waiting() + " waiting behind " + sample.busy() + " busy";
         return rescue
-                ? load + ", the first for " + Clocks.describe(sample.oldestWaitNanos()) + " of a timeout of "
-                        + Clocks.describe(sample.timeoutNanos())
+                ? load + ", the first for " + PoolClock.describe(sample.oldestWaitNanos()) + " of a timeout of "
+                        + PoolClock.describe(sample.timeoutNanos())
                 : load + ", and the queue is not clearing soon enough";
     }
 
@@ -131,6 +131,6 @@ public final class DemandPolicy implements BuiltInPolicy {
             return "only " + limit + " of " + sample.size() + " may be in use";
         }
         return (peak == 0 ? "none" : "at most " + peak) + " of " + sample.size() + " needed in the last "
-                + Clocks.describe(sample.memoryNanos());
+                + PoolClock.describe(sample.memoryNanos());
     }
 }

@@ -2,7 +2,7 @@ package dev.millpond.monitor.internal.sizing;
 
 import dev.millpond.monitor.LoadSample;
 import dev.millpond.monitor.SizingDecision;
-import dev.millpond.monitor.internal.Clocks;
+import dev.millpond.monitor.internal.PoolClock;
 import dev.millpond.monitor.internal.sizing.Epoch.Reading;
 import org.jspecify.annotations.Nullable;
 
@@ -74,7 +74,7 @@ public final class TrialPolicy implements BuiltInPolicy {
         restingEpochs = 0;
         preferCut = true;
         epoch.restart(sample);
-        return "nothing has completed for " + Clocks.describe(standstill) + " with " + sample.waiting()
+        return "nothing has completed for " + PoolClock.describe(standstill) + " with " + sample.waiting()
                 + " waiting, so the limit gives way to " + limit;
     }
 
