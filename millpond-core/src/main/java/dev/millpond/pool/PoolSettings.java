@@ -36,8 +36,10 @@ public final class PoolSettings {
             "The age at which a resource is renewed, less up to a quarter to spread renewals; 0 means never.");
 
     /** How long a resource may be idle and still be lent unchecked. */
-    public static final Setting<Duration> VALIDATE_AFTER = Setting.duration(
-            "validateAfter", Duration.ofMillis(500), "How long a resource may be idle and still be lent unchecked.");
+    public static final Setting<Duration> VALIDATE_AFTER = Setting.durationOrZero(
+            "validateAfter",
+            Duration.ofMillis(500),
+            "How long a resource may be idle and still be lent unchecked; 0 means a check before every borrow.");
 
     /** How often an idle resource is checked. */
     public static final Setting<Duration> KEEPALIVE_TIME = Setting.durationOrZero(

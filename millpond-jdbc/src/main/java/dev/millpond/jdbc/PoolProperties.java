@@ -185,12 +185,12 @@ public abstract sealed class PoolProperties extends ConnectionProperties permits
         put(PoolSettings.VALIDATION_TIMEOUT, Duration.ofMillis(value));
     }
 
-    /** Returns how long a connection may be idle and still be lent unchecked, in milliseconds. */
+    /** Returns how long a connection may be idle and still be lent unchecked (0 checks before every borrow), in milliseconds. */
     public long getValidateAfter() {
         return millis(PoolSettings.VALIDATE_AFTER);
     }
 
-    /** Sets how long a connection may be idle and still be lent unchecked, in milliseconds. */
+    /** Sets how long a connection may be idle and still be lent unchecked (0 checks before every borrow), in milliseconds. */
     public void setValidateAfter(long value) {
         put(PoolSettings.VALIDATE_AFTER, Duration.ofMillis(value));
     }
