@@ -1,13 +1,19 @@
 package dev.millpond.benchmarks.speed;
 
 import java.util.List;
+import java.util.stream.Stream;
 
-/**
- * One row of the table: a subject against the best of its peers, or against a fixed limit if it has none.
- *
- * @param target the advantage to reach or, with no peers, the figure to stay under; 0 for a row that only informs
- */
-record Comparison(String title, Workload workload, Metric metric, String subject, List<String> peers, double target) {
+/** One row of the table: a subject against the best of the others. */
+record Comparison(String title, Kind kind, Workload workload, Metric metric, String subject, List<String> others) {
+    enum Kind {
+        /** Millpond against its peers, if it has any. */
+        PEERS,
+        /** Millpond against itself at a tenth of the size. */
+        SCALE,
+        /** A JDK class against itself at a tenth of the size, which shows what size alone costs on this machine. */
+        CONTROL
+    }
+
     private static final String MILLPOND = "Millpond";
     private static final String[] CONNECTION_POOLS = {"HikariCP", "Agroal", "BeeCP"};
     private static final String[] THREAD_POOLS = {"ThreadPoolExecutor", "ForkJoinPool", "JBoss Threads", "Jetty"};
@@ -22,48 +28,75 @@ record Comparison(String title, Workload workload, Metric metric, String subject
                 connectionCycle(2, 8),
                 connectionCycle(8, 4),
                 connectionCycle(32, 8),
-                row("Statement cycle", jdbc("statement", 1, 8), Metric.RATE, 1.2, CONNECTION_POOLS),
-                row("Request cycle 32/8", jdbc("request", 32, 8), Metric.RATE, 1.5, CONNECTION_POOLS),
-                row("Reading rows", jdbc("rows", 1, 8), Metric.RATE, 1, "HikariCP"),
-                row("Reading rows, unpooled", jdbc("rows", 1, 8), Metric.RATE, 0, "bare driver"),
-                row("Object cycle 1/8", objects(1, 8), Metric.RATE, 2, "Stormpot"),
-                row("Object cycle 2/8", objects(2, 8), Metric.RATE, 2, "Stormpot"),
-                row("Object cycle 8/4", objects(8, 4), Metric.RATE, 2, "Stormpot"),
-                row("Object cycle 1/8, floor", objects(1, 8), Metric.RATE, 0, "Stormpot with expiry off"),
-                row("Tiny tasks, 1 submitter", tiny, Metric.RATE, 1.5, THREAD_POOLS),
-                row("Tiny tasks, 1 submitter, JDK default", tiny, Metric.RATE, 3, "ThreadPoolExecutor"),
-                row("Tiny tasks, 4 submitters", tasks("tiny", 4), Metric.RATE, 0.9, THREAD_POOLS),
-                row("Submit to start, back to back", tasks("backToBack", 1), Metric.MEAN_TIME, 2, THREAD_POOLS),
-                row("Submit to start, after idling", tasks("afterIdling", 1), Metric.MEDIAN_TIME, 0.9, THREAD_POOLS),
-                row("Longest wait 64/8", crowd, Metric.LONGEST_WAIT, 20, "HikariCP"),
-                row("Throughput while waiting 64/8", crowd, Metric.BORROW_RATE, 1, "HikariCP"),
-                row("Longest wait, virtual 10,000/16", virtualCrowd, Metric.LONGEST_WAIT, 1 / 1.1, "fair Semaphore"),
-                row("A virtual thread for each borrow", fresh, Metric.BORROW_TIME, 1.3, CONNECTION_POOLS),
-                row("A virtual thread for each borrow, with its start", fresh, Metric.RATE, 0, CONNECTION_POOLS),
-                row("PostgreSQL query", postgres("query"), Metric.SLOW_RATE, 1, "HikariCP"),
-                row("PostgreSQL query, unpooled", postgres("query"), Metric.SLOW_RATE, 0, "held connection"),
-                row("PostgreSQL, 1,000 rows", postgres("thousandRows"), Metric.SLOW_RATE, 1, "HikariCP"),
-                row("PostgreSQL transaction", postgres("transaction"), Metric.SLOW_RATE, 1, "HikariCP"),
-                row("PostgreSQL query and transaction", postgres("roundTrips"), Metric.ROUND_TRIPS, 1, "HikariCP"),
+                row("Statement cycle", jdbc("statement", 1, 8), Metric.RATE, CONNECTION_POOLS),
+                row("Request cycle 32/8", jdbc("request", 32, 8), Metric.RATE, CONNECTION_POOLS),
+                row("Reading rows", jdbc("rows", 1, 8), Metric.RATE, "HikariCP"),
+                row("Reading rows, unpooled", jdbc("rows", 1, 8), Metric.RATE, "bare driver"),
+                row("Object cycle 1/8", objects(1, 8), Metric.RATE, "Stormpot"),
+                row("Object cycle 2/8", objects(2, 8), Metric.RATE, "Stormpot"),
+                row("Object cycle 8/4", objects(8, 4), Metric.RATE, "Stormpot"),
+                row("Object cycle 1/8, floor", objects(1, 8), Metric.RATE, "Stormpot with expiry off"),
+                row("Tiny tasks, 1 submitter", tiny, Metric.RATE, THREAD_POOLS),
+                row("Tiny tasks, 1 submitter, JDK default", tiny, Metric.RATE, "ThreadPoolExecutor"),
+                row("Tiny tasks, 4 submitters", tasks("tiny", 4), Metric.RATE, THREAD_POOLS),
+                row("Submit to start, back to back", tasks("backToBack", 1), Metric.MEAN_TIME, THREAD_POOLS),
+                row("Submit to start, after idling", tasks("afterIdling", 1), Metric.MEDIAN_TIME, THREAD_POOLS),
+                row("Longest wait 64/8", crowd, Metric.LONGEST_WAIT, "HikariCP"),
+                row("Throughput while waiting 64/8", crowd, Metric.BORROW_RATE, "HikariCP"),
+                row("Longest wait, virtual 10,000/16", virtualCrowd, Metric.LONGEST_WAIT, "fair Semaphore"),
+                row("A virtual thread for each borrow", fresh, Metric.TIMED_COST, CONNECTION_POOLS),
+                row("A virtual thread for each borrow, with its start", fresh, Metric.RATE, CONNECTION_POOLS),
+                row("PostgreSQL query", postgres("query"), Metric.SLOW_RATE, "HikariCP"),
+                row("PostgreSQL query, unpooled", postgres("query"), Metric.SLOW_RATE, "held connection"),
+                row("PostgreSQL, 1,000 rows", postgres("thousandRows"), Metric.SLOW_RATE, "HikariCP"),
+                row("PostgreSQL transaction", postgres("transaction"), Metric.SLOW_RATE, "HikariCP"),
+                row("PostgreSQL query and transaction", postgres("roundTrips"), Metric.ROUND_TRIPS, "HikariCP"),
                 growth("Scale: 1,000 resources nearly all lent", "nearlyAllLent", Metric.RATE, 100),
+                growth("Scale: repairing 10,000 resources, for each", "repairAll", Metric.TIMED_COST, 1000),
                 growth("Scale: 1,000 pools", "manyPools", Metric.RATE, 100),
+                growth("Scale: 1,000 keys", "manyKeys", Metric.RATE, 100),
+                growth("Scale: 10,000 keys", "manyKeys", Metric.RATE, 1000),
+                control("Scale control: 1,000 keys in a map of queues", "manyQueues", Metric.RATE, 100),
+                control("Scale control: 10,000 keys in a map of queues", "manyQueues", Metric.RATE, 1000),
                 growth("Scale: 10,000 virtual waiters", "manyWaiters", Metric.BORROW_RATE, 1000),
-                row("Allocation for a borrow", jdbc("connection", 1, 8), Metric.BYTES, 64),
-                row("Allocation for a task", tiny, Metric.BYTES, 32),
-                new Comparison("100 idle pools", scale("idlePools"), Metric.CPU, "100", List.of(), 0.5));
+                control(
+                        "Scale control: 10,000 virtual waiters on a Semaphore",
+                        "manyOnSemaphore",
+                        Metric.BORROW_RATE,
+                        1000),
+                row("Allocation for a borrow", jdbc("connection", 1, 8), Metric.BYTES),
+                row("Allocation for a task", tiny, Metric.BYTES),
+                new Comparison("100 idle pools", Kind.PEERS, scale("idlePools"), Metric.CPU, "100", List.of()));
     }
 
-    private static Comparison row(String title, Workload workload, Metric metric, double target, String... peers) {
-        return new Comparison(title, workload, metric, MILLPOND, List.of(peers), target);
+    List<String> subjects() {
+        return Stream.concat(Stream.of(subject), others.stream()).toList();
+    }
+
+    /** Returns the subjects that run Millpond's code. */
+    List<String> millpondSubjects() {
+        return switch (kind) {
+            case PEERS -> List.of(subject);
+            case SCALE -> subjects();
+            case CONTROL -> List.of();
+        };
+    }
+
+    private static Comparison row(String title, Workload workload, Metric metric, String... peers) {
+        return new Comparison(title, Kind.PEERS, workload, metric, MILLPOND, List.of(peers));
     }
 
     private static Comparison connectionCycle(int threads, int size) {
         String title = "Connection cycle " + threads + "/" + size;
-        return row(title, jdbc("connection", threads, size), Metric.RATE, 1.5, CONNECTION_POOLS);
+        return row(title, jdbc("connection", threads, size), Metric.RATE, CONNECTION_POOLS);
     }
 
     private static Comparison growth(String title, String method, Metric metric, int usual) {
-        return new Comparison(title, scale(method), metric, "" + 10 * usual, List.of("" + usual), 0);
+        return new Comparison(title, Kind.SCALE, scale(method), metric, "" + 10 * usual, List.of("" + usual));
+    }
+
+    private static Comparison control(String title, String method, Metric metric, int usual) {
+        return new Comparison(title, Kind.CONTROL, scale(method), metric, "" + 10 * usual, List.of("" + usual));
     }
 
     private static Workload jdbc(String method, int threads, int size) {

@@ -141,6 +141,6 @@ public class ConnectionBenchmark {
         }
         done.await();
         readings.timedNanos += virtual.borrowNanos.sumThenReset();
-        readings.timedBorrows += BATCH;
+        readings.timedOperations += BATCH;
     }
 }

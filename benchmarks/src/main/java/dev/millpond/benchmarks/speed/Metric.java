@@ -9,7 +9,7 @@ enum Metric {
     SLOW_RATE("ops/s", true),
     MEAN_TIME("µs", false),
     MEDIAN_TIME("µs", false),
-    BORROW_TIME("ns", false),
+    TIMED_COST("ns", false),
     BYTES("bytes", false),
     LONGEST_WAIT("ms", false),
     BORROW_RATE("ops/s", true),
@@ -31,7 +31,7 @@ enum Metric {
             case MEDIAN_TIME -> run.getPrimaryResult().getStatistics().getPercentile(50);
             // JMH's own allocation adds a few hundredths.
             case BYTES -> Math.floor(10 * secondary(run, "gc.alloc.rate.norm")) / 10;
-            case BORROW_TIME -> secondary(run, "timedNanos") / secondary(run, "timedBorrows");
+            case TIMED_COST -> secondary(run, "timedNanos") / secondary(run, "timedOperations");
             case LONGEST_WAIT -> secondary(run, "longestWaitMillis");
             case BORROW_RATE -> secondary(run, "borrowsPerSecond");
             case CPU -> secondary(run, "percentOfCore");
@@ -41,6 +41,9 @@ enum Metric {
 
     /** Returns how many times better the first figure is than the second. */
     double advantage(double first, double second) {
+        if (first == second) {
+            return 1; // Both may be zero.
+        }
         return moreIsBetter ? first / second : second / first;
     }
 

@@ -13,7 +13,7 @@ public class Readings {
     public double percentOfCore;
     public double roundTrips;
     public long timedNanos;
-    public long timedBorrows;
+    public long timedOperations;
 
     void record(Crowd crowd) {
         longestWaitMillis = crowd.longestWaitNanos() / 1e6;

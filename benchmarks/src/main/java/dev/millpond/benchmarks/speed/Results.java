@@ -13,62 +13,78 @@ import java.util.stream.IntStream;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.util.ListStatistics;
 
-/** The runs so far, one for each round, and the table that they make. */
+/** The runs so far, one for each round, and the tables that they make. */
 final class Results {
-    static final String HEADER = """
-            | Workload | Millpond | Against | Ratio (spread) | Target |
-            |---|--:|---|--:|---|""";
-
-    /** What one fork runs. */
-    record Cell(Workload workload, String subject) {}
-
     private final Map<Cell, List<RunResult>> runs = new HashMap<>();
+    private final Build current;
+
+    Results(Build current) {
+        this.current = current;
+    }
 
     void add(Cell cell, RunResult run) {
         runs.computeIfAbsent(cell, first -> new ArrayList<>()).add(run);
     }
 
-    /** Writes the row: medians, and the ratio to the best peer with its lowest and highest value in any round. */
-    String line(Comparison row) {
-        double[] own = figures(row, row.subject());
-        String start = "| " + row.title() + " | " + round(median(own)) + " " + row.metric().unit + " | ";
-        List<String> peers = row.peers().stream()
-                .filter(peer -> figures(row, peer).length > 0)
-                .sorted(Comparator.comparingDouble(peer -> advantage(row, own, peer)))
-                .toList();
-        if (peers.isEmpty()) {
-            boolean limited = row.peers().isEmpty();
-            return start + "| | "
-                    + (limited ? verdict("at most " + round(row.target()), median(own) <= row.target()) : "") + " |";
+    /** Compares each row's subject with the best of the others that ran. */
+    String peerTable(List<Comparison> rows) {
+        StringBuilder table =
+                new StringBuilder("| Workload | Millpond | Against | Ratio (spread) |\n|---|--:|---|--:|\n");
+        for (Comparison row : rows) {
+            Metric metric = row.metric();
+            double[] own = figures(row, row.subject(), current);
+            List<String> others = row.others().stream()
+                    .filter(other -> figures(row, other, current).length > 0)
+                    .sorted(Comparator.comparingDouble(
+                            other -> metric.advantage(median(own), median(figures(row, other, current)))))
+                    .toList();
+            String against = others.stream()
+                    .map(other -> other + ": " + round(median(figures(row, other, current))))
+                    .collect(Collectors.joining(", "));
+            String ratio = others.isEmpty() ? "" : ratio(metric, own, figures(row, others.get(0), current));
+            table.append(line(row.title(), figure(metric, own), against, ratio));
         }
-        double[] best = figures(row, peers.get(0));
-        double ratio = advantage(row, own, peers.get(0));
-        DoubleSummaryStatistics spread = IntStream.range(0, own.length)
-                .mapToDouble(round -> row.metric().advantage(own[round], best[round]))
-                .summaryStatistics();
-        // A target near 1 means "no slower beyond the spread".
-        boolean parity = row.target() >= 0.9 && row.target() <= 1.1;
-        boolean met = ratio >= row.target() || (parity && ratio >= 0.9 && spread.getMax() >= row.target());
-        return start
-                + peers.stream()
-                        .map(peer -> peer + ": " + round(median(figures(row, peer))))
-                        .collect(Collectors.joining(", "))
-                + " | " + round(ratio) + "× (" + round(spread.getMin()) + "–" + round(spread.getMax()) + ") | "
-                + (row.target() == 0 ? "" : verdict(round(row.target()) + "×", met)) + " |";
+        return table.toString();
     }
 
-    private static String verdict(String target, boolean met) {
-        return target + (met ? ", met" : ", **missed**");
+    /** Compares each of Millpond's figures with the baseline's. A scale row has one for each size. */
+    String baselineTable(List<Comparison> rows, Build baseline) {
+        StringBuilder table =
+                new StringBuilder(line("Workload", "Now", "Millpond at " + baseline.name(), "Ratio (spread)"));
+        table.append("|---|--:|--:|--:|\n");
+        for (Comparison row : rows) {
+            Metric metric = row.metric();
+            for (String subject : row.millpondSubjects()) {
+                double[] now = figures(row, subject, current);
+                double[] before = figures(row, subject, baseline);
+                String title = subject.equals(row.subject()) ? row.title() : row.title() + ", at " + subject;
+                table.append(line(title, figure(metric, now), figure(metric, before), ratio(metric, now, before)));
+            }
+        }
+        return table.toString();
     }
 
-    private double advantage(Comparison row, double[] own, String peer) {
-        return row.metric().advantage(median(own), median(figures(row, peer)));
-    }
-
-    private double[] figures(Comparison row, String subject) {
-        return runs.getOrDefault(new Cell(row.workload(), subject), List.of()).stream()
+    private double[] figures(Comparison row, String subject, Build build) {
+        return runs.getOrDefault(new Cell(row.workload(), subject, build), List.of()).stream()
                 .mapToDouble(row.metric()::read)
                 .toArray();
+    }
+
+    private static String line(String... cells) {
+        return "| " + String.join(" | ", cells) + " |\n";
+    }
+
+    private static String figure(Metric metric, double[] figures) {
+        return round(median(figures)) + " " + metric.unit;
+    }
+
+    /** Writes the ratio of the medians, then the lowest and highest ratio in any round. */
+    private static String ratio(Metric metric, double[] own, double[] other) {
+        DoubleSummaryStatistics spread = IntStream.range(0, own.length)
+                .mapToDouble(round -> metric.advantage(own[round], other[round]))
+                .summaryStatistics();
+        double ratio = metric.advantage(median(own), median(other));
+        return round(ratio) + "× (" + round(spread.getMin()) + "–" + round(spread.getMax()) + ")";
     }
 
     private static double median(double[] figures) {
@@ -76,6 +92,9 @@ final class Results {
     }
 
     private static String round(double figure) {
+        if (Double.isInfinite(figure)) {
+            return "∞"; // The ratio to a cost of zero.
+        }
         return BigDecimal.valueOf(figure)
                 .round(new MathContext(3))
                 .stripTrailingZeros()

@@ -17,13 +17,16 @@ import org.openjdk.jmh.runner.options.VerboseMode;
 
 /** One benchmark method, with its number of threads and its pool size. */
 record Workload(Class<?> benchmark, String method, int threads, int size) {
+    private static final String CLASS_PATH = "java.class.path";
 
     boolean needsVirtualThreads() {
-        return List.of("virtual", "freshVirtualThread", "manyWaiters").contains(method);
+        return List.of("virtual", "freshVirtualThread", "manyWaiters", "manyOnSemaphore")
+                .contains(method);
     }
 
-    /** Runs one subject in a fresh JVM. */
-    RunResult fork(String subject, List<String> jvmArguments, List<String> profilers) throws RunnerException {
+    /** Runs one subject in a fresh JVM, on one build of Millpond. */
+    RunResult fork(String subject, Build build, List<String> jvmArguments, List<String> profilers)
+            throws RunnerException {
         ChainedOptionsBuilder options = new OptionsBuilder()
                 .include(Pattern.quote(benchmark.getName() + "." + method) + "$")
                 .param("subject", subject)
@@ -34,6 +37,7 @@ record Workload(Class<?> benchmark, String method, int threads, int size) {
                 .jvmArgs("-Xms1g", "-Xmx1g", "-XX:+UseG1GC")
                 .jvmArgsAppend(jvmArguments.toArray(String[]::new))
                 .addProfiler(GCProfiler.class)
+                .addProfiler(BuildCheck.class, build.locations())
                 .timeout(TimeValue.seconds(30))
                 .shouldFailOnError(true)
                 .verbosity(profilers.isEmpty() ? VerboseMode.SILENT : VerboseMode.NORMAL);
@@ -48,7 +52,14 @@ record Workload(Class<?> benchmark, String method, int threads, int size) {
                     .measurementIterations(1)
                     .measurementTime(TimeValue.seconds(1));
         }
-        return new Runner(options.build()).runSingle();
+        // JMH has no option for a fork's class path: it copies this property.
+        String own = System.getProperty(CLASS_PATH);
+        System.setProperty(CLASS_PATH, build.substituteIn(own));
+        try {
+            return new Runner(options.build()).runSingle();
+        } finally {
+            System.setProperty(CLASS_PATH, own);
+        }
     }
 
     private boolean isSingleShot() {
