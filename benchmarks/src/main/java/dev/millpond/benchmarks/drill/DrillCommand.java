@@ -28,6 +28,9 @@ public final class DrillCommand implements Callable<Integer> {
     @Option(names = "--only", split = ",", description = "The drills to run.")
     private List<Drill> drills = List.of(Drill.values());
 
+    @Option(names = "--no-peers", description = "Run Millpond alone.")
+    private boolean noPeers;
+
     private record Column(String server, Contender contender) {}
 
     public static void main(String[] args) {
@@ -44,10 +47,10 @@ public final class DrillCommand implements Callable<Integer> {
         }
         List<Drill> sequence =
                 Collections.nCopies(runs, drills).stream().flatMap(List::stream).toList();
-        // The drills mostly wait, so the four columns run side by side, each with its own servers.
+        // The drills mostly wait, so the columns run side by side, each with its own servers.
         Map<Column, Process> lanes = new LinkedHashMap<>();
         for (String server : List.of(Lane.POSTGRES, Lane.MARIADB)) {
-            for (Contender contender : Contender.values()) {
+            for (Contender contender : noPeers ? List.of(Contender.MILLPOND) : List.of(Contender.values())) {
                 List<Object> arguments = new ArrayList<>(List.of(server));
                 arguments.addAll(sequence);
                 lanes.put(new Column(server, contender), contender.fork(Lane.class, arguments.toArray()));
