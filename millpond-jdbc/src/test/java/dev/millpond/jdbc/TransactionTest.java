@@ -9,7 +9,6 @@ import java.io.StringReader;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -157,16 +156,18 @@ class TransactionTest extends PoolTestBase {
 
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
-    void aCopyLeftOpenIsAbortedWithoutWaitingForTheTimeLimit(boolean autoCommit) throws Exception {
+    void aCopyLeftOpenIsAbortedAtTheTimeLimit(boolean autoCommit) throws Exception {
         MillpondDataSource pool = pool(Db.POSTGRES);
-        pool.setResetTimeout(Duration.ofHours(1).toMillis());
         String table = newTable(pool);
         try (Connection connection = pool.getConnection()) {
             connection.setAutoCommit(autoCommit);
             CopyIn copy = connection.unwrap(PGConnection.class).getCopyAPI().copyIn("COPY " + table + " FROM STDIN");
             copy.writeToCopy(new byte[] {'1', '\n'}, 0, 2);
             copy.flushCopy();
+            pool.setResetTimeout(100);
         }
+        pool.setResetTimeout(60_000);
+        Db.postgres().execute("BEGIN; LOCK TABLE " + table + "; COMMIT"); // Waits for the COPY's transaction to end.
         assertThat(count(pool, table)).isEqualTo("0");
         assertThat(pool.stats().created()).isEqualTo(2);
     }

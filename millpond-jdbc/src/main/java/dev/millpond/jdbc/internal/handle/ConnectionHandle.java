@@ -3,7 +3,6 @@ package dev.millpond.jdbc.internal.handle;
 import dev.millpond.jdbc.internal.session.Marks;
 import dev.millpond.jdbc.internal.session.Session;
 import dev.millpond.jdbc.internal.vendor.Property;
-import dev.millpond.jdbc.internal.vendor.Vendor;
 import dev.millpond.pool.internal.Engine;
 import dev.millpond.pool.internal.Slot;
 import java.sql.SQLClientInfoException;
@@ -91,7 +90,7 @@ public final class ConnectionHandle extends ForwardingConnection {
         int effects = sql == null ? 0 : session.scanner().scan(sql);
         if (effects != 0) {
             mark(effects);
-            if ((effects & Marks.TRANSACTION_MODE) != 0 && session.vendor().setTransactionLasts()) {
+            if ((effects & Marks.TRANSACTION_MODE) != 0 && session.dialect().setTransactionLasts()) {
                 mayChange(Property.ISOLATION);
             }
         }
@@ -270,9 +269,8 @@ public final class ConnectionHandle extends ForwardingConnection {
         }
     }
 
-    /** SQLite's driver leaves autocommit to set a savepoint. */
     private void noteSavepoint() {
-        mark(session.vendor() == Vendor.SQLITE ? Marks.TRANSACTION : 0);
+        mark(session.dialect().savepointBeginsTransaction() ? Marks.TRANSACTION : 0);
     }
 
     @Override

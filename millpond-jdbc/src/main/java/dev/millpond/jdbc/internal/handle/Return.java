@@ -76,7 +76,6 @@ final class Return implements Session.Borrow {
         awaitCalls();
         Session session = loan.session;
         try {
-            session.cleanup().checkUsable(loan.marks);
             for (OpenObject object : openObjects()) {
                 if (object.isReadByOtherThan(closer)) {
                     loan.mark(Marks.UNSAFE);

@@ -3,9 +3,8 @@ package dev.millpond.jdbc.internal.session;
 import dev.millpond.config.Settings;
 import dev.millpond.jdbc.JdbcSettings;
 import dev.millpond.jdbc.SessionReset;
-import dev.millpond.jdbc.internal.vendor.Dialect;
 import dev.millpond.jdbc.internal.vendor.Property;
-import dev.millpond.jdbc.internal.vendor.Vendor;
+import dev.millpond.jdbc.internal.vendor.SessionControl;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
@@ -18,15 +17,15 @@ public final class Cleanup {
 
     private final Session session;
     private final Connection raw;
-    private final Dialect dialect;
+    private final SessionControl control;
     private final SessionProperties properties;
     private final SessionReset mode;
     private final boolean readOnlyPool;
 
-    Cleanup(Session session, Dialect dialect, Settings settings) {
+    Cleanup(Session session, SessionControl control, Settings settings) {
         this.session = session;
         this.raw = session.raw();
-        this.dialect = dialect;
+        this.control = control;
         this.properties = session.properties();
         this.mode = settings.get(JdbcSettings.SESSION_RESET);
         this.readOnlyPool = settings.get(JdbcSettings.READ_ONLY);
@@ -48,8 +47,8 @@ public final class Cleanup {
     }
 
     private boolean mayBeInTransaction(boolean bySql, boolean byDriver) throws SQLException {
-        Dialect.Transaction known = dialect.transaction();
-        return known == Dialect.Transaction.OPEN || ((bySql || byDriver) && !dialect.knowsTransactionExactly());
+        SessionControl.Transaction known = control.transaction();
+        return known == SessionControl.Transaction.OPEN || ((bySql || byDriver) && !control.knowsTransactionExactly());
     }
 
     private void endRequest() throws SQLException {
@@ -60,14 +59,6 @@ public final class Cleanup {
         }
         if (session.hasRequestBoundaries()) {
             session.endRequest();
-        }
-    }
-
-    /** Aborts a connection on which every call would wait, and throws. */
-    public void checkUsable(int marks) throws SQLException {
-        if ((marks & Marks.EXPOSED) != 0 && dialect.isStuck()) {
-            raw.abort(Runnable::run);
-            throw new SQLException("The connection came back with a COPY still open, so it was aborted");
         }
     }
 
@@ -113,28 +104,28 @@ public final class Cleanup {
         boolean bySql = (marks & Marks.TRANSACTION) != 0;
         if (mayBeInTransaction(bySql || unseen, manual && (worked || unseen || (marks & ~Marks.PROPERTIES) != 0))) {
             try {
-                dialect.rollback();
+                control.rollback();
             } catch (SQLException refused) {
                 // An unknown database may have no ROLLBACK statement, or refuse one with nothing open.
-                if (manual || bySql || dialect.vendor() != Vendor.OTHER) {
+                if (manual || bySql || session.dialect().isKnown()) {
                     throw refused;
                 }
             }
         }
         if ((marks & Marks.TRANSACTION_MODE) != 0) {
-            dialect.forgetTransactionMode();
+            control.forgetTransactionMode();
         }
     }
 
     private @Nullable String restore(boolean sessionChanged) throws SQLException {
-        if (sessionChanged && !dialect.resetsSession()) {
+        if (sessionChanged && !control.resetsSession()) {
             if (!session.holdsDatabase()) {
                 return "its session was changed";
             }
             session.pool().warnOfLastingChange();
         }
-        boolean resets = sessionChanged && dialect.resetsSession();
-        if (resets || (properties.needsRestoring() && dialect.isLocal(Property.AUTO_COMMIT))) {
+        boolean resets = sessionChanged && control.resetsSession();
+        if (resets || (properties.needsRestoring() && control.isLocal(Property.AUTO_COMMIT))) {
             setAutoCommit(true); // A reset needs it, and where it is free it saves restoring a transaction of its own.
         }
         if (resets && session.holdsDatabase()) {
@@ -142,14 +133,14 @@ public final class Cleanup {
         }
         boolean restores = properties.needsRestoring();
         Property lost = restores ? properties.restore(mode != SessionReset.NEVER || session.holdsDatabase()) : null;
-        if (lost != null && mode == SessionReset.NEVER && dialect.isSessionState(lost)) {
+        if (lost != null && mode == SessionReset.NEVER && session.dialect().isSessionState(lost)) {
             session.pool().warnOfLastingChange();
         }
         if (lost != null && !session.holdsDatabase()) {
             return "its " + lost.name().toLowerCase(Locale.ROOT).replace('_', ' ') + " could not be restored";
         }
         if (resets) {
-            dialect.resetSession(session.recipe().text(JdbcSettings.CONNECTION_INIT_SQL));
+            control.resetSession(session.recipe().text(JdbcSettings.CONNECTION_INIT_SQL));
             session.commitInitSql();
         } else if (restores && !raw.getAutoCommit() && mayBeInTransaction(false, true)) {
             raw.commit(); // The borrower's work is rolled back; all that is open is the restoring.
@@ -169,7 +160,7 @@ public final class Cleanup {
     private void close(boolean sessionChanged) throws SQLException {
         try {
             if (sessionChanged) {
-                dialect.releaseLocks();
+                control.releaseLocks();
             }
         } catch (SQLException unsupported) {
             // Closing releases them too, a moment later.

@@ -2,8 +2,9 @@ package dev.millpond.jdbc.internal.session;
 
 import dev.millpond.config.Secrets;
 import dev.millpond.jdbc.JdbcSettings;
+import dev.millpond.jdbc.internal.vendor.Dialect;
+import dev.millpond.jdbc.internal.vendor.Dialects;
 import dev.millpond.jdbc.internal.vendor.Storage;
-import dev.millpond.jdbc.internal.vendor.Vendor;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
@@ -14,7 +15,7 @@ import java.util.Objects;
  *
  * @param url its URL, which may hold a password
  */
-record Database(Vendor vendor, String url, Storage storage, boolean embeddedInMemory) {
+record Database(Dialect dialect, String url, Storage storage, boolean embeddedInMemory) {
     static Database of(Connection raw, Recipe recipe) {
         String configured = Objects.requireNonNullElse(recipe.text(JdbcSettings.URL), "");
         String product = null;
@@ -26,8 +27,8 @@ record Database(Vendor vendor, String url, Storage storage, boolean embeddedInMe
         } catch (SQLException | RuntimeException | AbstractMethodError unsupported) {
             // An unknown driver still pools.
         }
-        Vendor vendor = Vendor.of(product) != Vendor.OTHER ? Vendor.of(product) : Vendor.of(url);
-        return new Database(vendor, url, Storage.of(url, configured), Storage.isEmbeddedInMemory(url));
+        Dialect dialect = Dialects.of(product, url);
+        return new Database(dialect, url, dialect.storage(url, configured), dialect.isEmbeddedInMemory(url));
     }
 
     @Override

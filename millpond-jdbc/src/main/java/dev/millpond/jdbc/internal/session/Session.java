@@ -4,9 +4,9 @@ import dev.millpond.jdbc.ExceptionOverride;
 import dev.millpond.jdbc.JdbcSettings;
 import dev.millpond.jdbc.internal.sql.SqlScanner;
 import dev.millpond.jdbc.internal.vendor.Dialect;
-import dev.millpond.jdbc.internal.vendor.Errors;
+import dev.millpond.jdbc.internal.vendor.ErrorMeaning;
+import dev.millpond.jdbc.internal.vendor.SessionControl;
 import dev.millpond.jdbc.internal.vendor.Storage;
-import dev.millpond.jdbc.internal.vendor.Vendor;
 import dev.millpond.pool.PoolSettings;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -34,7 +34,7 @@ public final class Session {
     private final SessionFactory pool;
     private final Recipe recipe;
     private final Connection raw;
-    private final Dialect dialect;
+    private final SessionControl control;
     private final Database database;
     private final SqlScanner scanner;
     private final SessionProperties properties;
@@ -52,15 +52,17 @@ public final class Session {
     /** The last error that cast doubt on it, for the log. */
     private volatile @Nullable Throwable failure;
 
-    Session(SessionFactory pool, Recipe recipe, Connection raw, Dialect dialect, Database database) {
+    Session(SessionFactory pool, Recipe recipe, Connection raw, SessionControl control, Database database) {
         this.pool = pool;
         this.recipe = recipe;
         this.raw = raw;
-        this.dialect = dialect;
+        this.control = control;
         this.database = database;
-        this.scanner = pool.scanner(dialect);
-        this.properties = new SessionProperties(dialect, recipe.settings().get(JdbcSettings.AUTO_COMMIT));
-        this.cleanup = new Cleanup(this, dialect, recipe.settings());
+        this.scanner =
+                pool.scanner(dialect(), control.backslashEscapes(dialect().backslashEscapes()));
+        this.properties =
+                new SessionProperties(dialect(), control, recipe.settings().get(JdbcSettings.AUTO_COMMIT));
+        this.cleanup = new Cleanup(this, control, recipe.settings());
         this.requestBoundaries = implementsRequests(raw);
     }
 
@@ -78,9 +80,9 @@ public final class Session {
         return raw;
     }
 
-    /** Returns the database's family. */
-    public Vendor vendor() {
-        return dialect.vendor();
+    /** Returns what is known about its database. */
+    public Dialect dialect() {
+        return database.dialect();
     }
 
     /** Returns the scanner for its SQL. */
@@ -110,7 +112,11 @@ public final class Session {
 
     /** Cancels whatever it is running, even through the driver's own objects. */
     public void cancel() {
-        dialect.cancel();
+        try {
+            control.cancel();
+        } catch (SQLException unreachable) {
+            // Aborting the connection follows either way.
+        }
     }
 
     /** Notes that the application wants it closed, even if a database goes with it. */
@@ -144,8 +150,8 @@ public final class Session {
                 break;
             }
             marks |= switch (verdict == ExceptionOverride.Verdict.MUST_EVICT
-                    ? Errors.Meaning.BROKEN
-                    : Errors.meaning(vendor(), link)) {
+                    ? ErrorMeaning.BROKEN
+                    : dialect().meaning(link)) {
                 case HARMLESS -> 0;
                 case DOUBTFUL -> Marks.DOUBTFUL;
                 case BROKEN -> Marks.BROKEN;
@@ -160,7 +166,7 @@ public final class Session {
         if (marks != 0) {
             failure = thrown;
         }
-        return vendor().errorsHideTransactions() ? marks | Marks.TRANSACTION : marks;
+        return dialect().errorsHideTransactions() ? marks | Marks.TRANSACTION : marks;
     }
 
     private ExceptionOverride.Verdict overrule(SQLException error) {
@@ -178,7 +184,7 @@ public final class Session {
     boolean isAlive() throws SQLException {
         String testQuery = recipe.text(JdbcSettings.CONNECTION_TEST_QUERY);
         if (testQuery != null) {
-            dialect.execute(testQuery);
+            control.execute(testQuery);
             endOwnTransaction();
             return true;
         }
@@ -193,7 +199,7 @@ public final class Session {
 
     /** Asks the server's role, leaving no transaction open; false if it should take writes and does not. */
     boolean hasProperRole() throws SQLException {
-        boolean writable = dialect.isWritable();
+        boolean writable = control.isWritable();
         endOwnTransaction();
         stopgap &= !writable;
         return writable || stopgap || holdsDatabase();
@@ -208,8 +214,8 @@ public final class Session {
     /** Commits what {@code connectionInitSql} began and did not end. */
     void commitInitSql() throws SQLException {
         String initSql = recipe.text(JdbcSettings.CONNECTION_INIT_SQL);
-        if (initSql != null && raw.getAutoCommit() && dialect.transaction() == Dialect.Transaction.OPEN) {
-            dialect.execute("COMMIT");
+        if (initSql != null && raw.getAutoCommit() && control.transaction() == SessionControl.Transaction.OPEN) {
+            control.execute("COMMIT");
         }
     }
 
@@ -243,8 +249,8 @@ public final class Session {
         return recipe;
     }
 
-    Dialect dialect() {
-        return dialect;
+    SessionControl control() {
+        return control;
     }
 
     Database database() {

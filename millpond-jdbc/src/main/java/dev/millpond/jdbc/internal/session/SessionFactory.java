@@ -7,9 +7,8 @@ import dev.millpond.jdbc.JdbcSettings;
 import dev.millpond.jdbc.SessionReset;
 import dev.millpond.jdbc.internal.sql.SqlScanner;
 import dev.millpond.jdbc.internal.vendor.Dialect;
-import dev.millpond.jdbc.internal.vendor.Errors;
+import dev.millpond.jdbc.internal.vendor.Dialects;
 import dev.millpond.jdbc.internal.vendor.Storage;
-import dev.millpond.jdbc.internal.vendor.Vendor;
 import dev.millpond.monitor.MonotonicClock;
 import dev.millpond.monitor.internal.PoolThreads;
 import dev.millpond.pool.RemoteFactory;
@@ -166,21 +165,20 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
         } catch (SQLException | RuntimeException failure) {
             SQLException clean = scrubber.scrub(failure);
             failedRecipe = using.recipe;
-            if (provider != null && Errors.refusal(expectedVendor(), clean) == Refusal.CREDENTIALS) {
+            if (provider != null && Dialects.refusal(expectedDialect(), clean) == Refusal.CREDENTIALS) {
                 gate.refused(List.of(login, rotating), clean);
             }
             throw clean;
         }
     }
 
-    private Vendor expectedVendor() {
-        Vendor byClass = Vendor.of(plan.source.className());
-        return byClass != Vendor.OTHER ? byClass : Vendor.of(recipe().text(JdbcSettings.URL));
+    private Dialect expectedDialect() {
+        return Dialects.of(plan.source.className(), recipe().text(JdbcSettings.URL));
     }
 
     @Override
     public Refusal refusal(Throwable failure) {
-        Refusal refusal = Errors.refusal(expectedVendor(), failure);
+        Refusal refusal = Dialects.refusal(expectedDialect(), failure);
         return refusal == Refusal.CREDENTIALS && recipe().provider() != null ? Refusal.UNREACHABLE : refusal;
     }
 
@@ -191,7 +189,7 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
                 return session.isAlive();
             }
             // Asking a known database's role is a sign of life too.
-            boolean proven = session.vendor() != Vendor.OTHER
+            boolean proven = session.dialect().isKnown()
                     && !session.recipe().settings().isSet(JdbcSettings.CONNECTION_TEST_QUERY);
             return session.hasProperRole() && (proven || session.isAlive());
         } catch (SQLException | RuntimeException failure) {
@@ -263,10 +261,10 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
 
     private static boolean tryRollback(Session session) {
         try {
-            session.dialect().rollback();
+            session.control().rollback();
             return true;
         } catch (SQLException | RuntimeException failure) {
-            return !session.isClosedByDriver() && session.vendor() == Vendor.OTHER;
+            return !session.isClosedByDriver() && !session.dialect().isKnown();
         }
     }
 
@@ -291,10 +289,8 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
         }
     }
 
-    SqlScanner scanner(Dialect dialect) {
-        return scanners.computeIfAbsent(
-                List.of(dialect.vendor(), dialect.backslashEscapes()),
-                key -> new SqlScanner(dialect.vendor(), dialect.backslashEscapes()));
+    SqlScanner scanner(Dialect dialect, boolean backslashEscapes) {
+        return scanners.computeIfAbsent(List.of(dialect, backslashEscapes), key -> dialect.scanner(backslashEscapes));
     }
 
     Roles roles() {

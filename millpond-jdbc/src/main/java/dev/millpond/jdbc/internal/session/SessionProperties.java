@@ -2,6 +2,7 @@ package dev.millpond.jdbc.internal.session;
 
 import dev.millpond.jdbc.internal.vendor.Dialect;
 import dev.millpond.jdbc.internal.vendor.Property;
+import dev.millpond.jdbc.internal.vendor.SessionControl;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.Map;
@@ -24,26 +25,28 @@ public final class SessionProperties {
     }
 
     private final Dialect dialect;
+    private final SessionControl control;
     private final @Nullable Object[] originals = new Object[ALL.length];
     private final @Nullable Object[] current = new Object[ALL.length];
 
-    SessionProperties(Dialect dialect, boolean autoCommit) {
+    SessionProperties(Dialect dialect, SessionControl control, boolean autoCommit) {
         this.dialect = dialect;
+        this.control = control;
         Arrays.fill(originals, NoValue.NONE);
         Arrays.fill(current, NoValue.NONE);
-        dialect.originals().forEach((property, value) -> originals[property.ordinal()] = value);
+        control.originals().forEach((property, value) -> originals[property.ordinal()] = value);
         originals[Property.AUTO_COMMIT.ordinal()] = autoCommit;
     }
 
     /** Notes that a property is about to be set, reading its original the first time. False if it cannot change. */
     public boolean mayChange(Property property) {
-        if (!dialect.has(property)) {
+        if (!control.has(property)) {
             return false;
         }
         int at = property.ordinal();
         if (current[at] == NoValue.NONE && originals[at] == NoValue.NONE) {
             try {
-                originals[at] = dialect.read(property);
+                originals[at] = control.read(property);
             } catch (SQLException | RuntimeException | AbstractMethodError unsupported) {
                 // If the setter works all the same, the connection is replaced.
             }
@@ -91,7 +94,7 @@ public final class SessionProperties {
     /** Restores everything if that needs no I/O, and otherwise nothing. No transaction may be open. */
     boolean tryRestoreLocally(boolean readOnlyPool) throws SQLException {
         for (Property property : ALL) {
-            if (isTouched(property) && (readOnlyPool || !dialect.isLocal(property))) {
+            if (isTouched(property) && (readOnlyPool || !control.isLocal(property))) {
                 return false;
             }
         }
@@ -118,7 +121,7 @@ public final class SessionProperties {
     Property restore(boolean mayUseSession) throws SQLException {
         boolean bothUnknown = current[Property.SCHEMA.ordinal()] == NoValue.UNKNOWN
                 && current[Property.ISOLATION.ordinal()] == NoValue.UNKNOWN;
-        Map<Property, @Nullable Object> known = bothUnknown ? dialect.readTogether() : Map.of();
+        Map<Property, @Nullable Object> known = bothUnknown ? control.readTogether() : Map.of();
         Property lost = null;
         for (Property property : ALL) {
             if (property != Property.AUTO_COMMIT
@@ -143,7 +146,7 @@ public final class SessionProperties {
             boolean look = state == NoValue.UNKNOWN || doubtful || !mayWrite;
             if (!look
                     || !Objects.equals(
-                            original, known.containsKey(property) ? known.get(property) : dialect.read(property))) {
+                            original, known.containsKey(property) ? known.get(property) : control.read(property))) {
                 if (!mayWrite || !tryWrite(property, original, doubtful)) {
                     return false;
                 }
@@ -155,13 +158,13 @@ public final class SessionProperties {
 
     private boolean tryWrite(Property property, @Nullable Object original, boolean verify) throws SQLException {
         try {
-            dialect.write(property, original);
+            control.write(property, original);
         } catch (SQLException | RuntimeException refused) {
             if (!verify) {
                 throw refused;
             }
         }
-        return !verify || Objects.equals(original, dialect.read(property));
+        return !verify || Objects.equals(original, control.read(property));
     }
 
     /** Tells whether {@link #restore} has anything to do. */
@@ -171,7 +174,7 @@ public final class SessionProperties {
 
     /** Has the properties whose originals are known compared with them, after SQL that may have changed any. */
     void doubtOriginals() {
-        dialect.originals().keySet().forEach(this::mayChange);
+        control.originals().keySet().forEach(this::mayChange);
     }
 
     /** Forgets the borrow, once all that can be restored has been. */

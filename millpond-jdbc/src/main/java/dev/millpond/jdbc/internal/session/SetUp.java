@@ -3,21 +3,16 @@ package dev.millpond.jdbc.internal.session;
 import dev.millpond.config.Settings;
 import dev.millpond.jdbc.JdbcSettings;
 import dev.millpond.jdbc.SessionReset;
-import dev.millpond.jdbc.internal.vendor.Dialect;
 import dev.millpond.jdbc.internal.vendor.IsolationLevels;
+import dev.millpond.jdbc.internal.vendor.SessionControl;
 import dev.millpond.jdbc.internal.vendor.Storage;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Optional;
-import java.util.Set;
 
 /** Puts a new connection into the state that each borrower starts with, and leaves no transaction open. */
 final class SetUp {
-    /** Sources that do nothing to a PostgreSQL session that the pool cannot see, and so repeat. */
-    private static final Set<String> PLAIN_SOURCES =
-            Set.of("org.postgresql.Driver", "org.postgresql.ds.PGSimpleDataSource");
-
     private SetUp() {}
 
     /** Sets a connection up; the init SQL is left out for one that has had it. */
@@ -46,13 +41,13 @@ final class SetUp {
         }
         commit(raw);
         boolean resettable = database.storage() == Storage.PRIVATE_MEMORY
-                || (PLAIN_SOURCES.contains(sourceClass)
+                || (database.dialect().canResetSessionsOf(sourceClass)
                         && settings.get(JdbcSettings.SESSION_RESET) != SessionReset.NEVER);
-        Dialect dialect = Dialect.of(database.vendor(), raw, resettable);
-        Session session = new Session(pool, recipe, raw, dialect, database);
+        SessionControl control = database.dialect().study(raw, resettable);
+        Session session = new Session(pool, recipe, raw, control, database);
         session.commitInitSql();
         if (!settings.get(JdbcSettings.READ_ONLY)) {
-            session.stopgap = pool.roles().noteCreated(isWritable(dialect));
+            session.stopgap = pool.roles().noteCreated(isWritable(control));
         }
         // A mistake in the test query should show now, and not as connections that die whenever they rest.
         if (settings.isSet(JdbcSettings.CONNECTION_TEST_QUERY)) {
@@ -82,9 +77,9 @@ final class SetUp {
         }
     }
 
-    private static boolean isWritable(Dialect dialect) {
+    private static boolean isWritable(SessionControl control) {
         try {
-            return dialect.wasWritable();
+            return control.wasWritable();
         } catch (SQLException | RuntimeException unknown) {
             return false; // Then the pool never asks again.
         }

@@ -1,7 +1,7 @@
 package dev.millpond.jdbc.internal.sql;
 
-import dev.millpond.jdbc.internal.vendor.Vendor;
 import java.util.Locale;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /** Splits SQL into words and signs, passing over comments and the insides of strings. It never steps back. */
@@ -19,17 +19,19 @@ final class Lexer {
             IntStream.range(0, 128).mapToObj(Character::toString).toArray(String[]::new);
 
     private final String sql;
-    private final Vendor vendor;
-    private final boolean backslashEscapes;
+    private final Set<Syntax> syntax;
     private int at;
 
-    /** Inside one of MySQL's comments that are run. */
-    private boolean inHint;
+    /** Inside an executable comment. */
+    private boolean inExecutableComment;
 
-    Lexer(String sql, Vendor vendor, boolean backslashEscapes) {
+    Lexer(String sql, Set<Syntax> syntax) {
         this.sql = sql;
-        this.vendor = vendor;
-        this.backslashEscapes = backslashEscapes;
+        this.syntax = syntax;
+    }
+
+    private boolean has(Syntax feature) {
+        return syntax.contains(feature);
     }
 
     /** Returns a word in upper case, a quoted identifier, {@link #LITERAL}, a sign or {@link #END}. */
@@ -39,17 +41,17 @@ final class Lexer {
             return END;
         }
         char first = sql.charAt(at);
-        if (first == '\'' || (first == '"' && vendor == Vendor.MYSQL)) {
-            skipQuoted(first, backslashEscapes);
+        if (first == '\'' || (first == '"' && has(Syntax.DOUBLE_QUOTED_STRINGS))) {
+            skipQuoted(first, has(Syntax.BACKSLASH_ESCAPES));
             return LITERAL;
         }
-        if (first == '"' || (first == '`' && vendor != Vendor.POSTGRESQL)) {
+        if (first == '"' || (first == '`' && has(Syntax.BACKTICK_NAMES))) {
             return identifier(first);
         }
-        if (first == '[' && (vendor == Vendor.SQL_SERVER || vendor == Vendor.SQLITE)) {
+        if (first == '[' && has(Syntax.BRACKET_NAMES)) {
             return identifier(']');
         }
-        if (first == '$' && (vendor == Vendor.POSTGRESQL || vendor == Vendor.H2) && skipDollarQuoted()) {
+        if (first == '$' && has(Syntax.DOLLAR_STRINGS) && skipDollarQuoted()) {
             return LITERAL;
         }
         if (isLetter(first)) {
@@ -75,13 +77,13 @@ final class Lexer {
             } else if (startsLineComment(c)) {
                 while (at < sql.length()
                         && peek(0) != '\n'
-                        && (peek(0) != '\r' || vendor == Vendor.MYSQL || vendor == Vendor.SQLITE)) {
+                        && (peek(0) != '\r' || has(Syntax.ONLY_LINE_FEED_ENDS_COMMENT))) {
                     at++;
                 }
             } else if (c == '/' && peek(1) == '*') {
                 skipBlockComment();
-            } else if (inHint && c == '*' && peek(1) == '/') {
-                inHint = false;
+            } else if (inExecutableComment && c == '*' && peek(1) == '/') {
+                inExecutableComment = false;
                 at += 2;
             } else {
                 return;
@@ -91,24 +93,24 @@ final class Lexer {
 
     private boolean startsLineComment(char c) {
         return switch (c) {
-            case '-' -> peek(1) == '-' && (vendor != Vendor.MYSQL || peek(2) <= ' ');
-            case '#' -> vendor == Vendor.MYSQL;
-            case '/' -> peek(1) == '/' && vendor == Vendor.H2;
+            case '-' -> peek(1) == '-' && (!has(Syntax.DASH_COMMENTS_NEED_BLANK) || peek(2) <= ' ');
+            case '#' -> has(Syntax.HASH_COMMENTS);
+            case '/' -> peek(1) == '/' && has(Syntax.SLASH_COMMENTS);
             default -> false;
         };
     }
 
     private void skipBlockComment() {
         at += 2;
-        if (vendor == Vendor.MYSQL && (peek(0) == '!' || (peek(0) == 'M' && peek(1) == '!'))) {
-            inHint = true;
+        if (has(Syntax.EXECUTABLE_COMMENTS) && (peek(0) == '!' || (peek(0) == 'M' && peek(1) == '!'))) {
+            inExecutableComment = true;
             at += peek(0) == '!' ? 1 : 2;
             while (Character.isDigit(peek(0))) {
                 at++;
             }
             return;
         }
-        boolean nests = vendor == Vendor.POSTGRESQL || vendor == Vendor.H2 || vendor == Vendor.SQL_SERVER;
+        boolean nests = has(Syntax.NESTED_COMMENTS);
         for (int depth = 1; depth > 0 && at < sql.length(); at++) {
             if (peek(0) == '*' && peek(1) == '/') {
                 depth--;
@@ -159,11 +161,11 @@ final class Lexer {
             at++;
         }
         String word = upper(from, at);
-        if (peek(0) == '\'' && vendor == Vendor.POSTGRESQL && word.equals("E")) {
+        if (peek(0) == '\'' && has(Syntax.E_STRINGS) && word.equals("E")) {
             skipQuoted('\'', true);
             return LITERAL;
         }
-        if (peek(0) == '\'' && vendor == Vendor.ORACLE && (word.equals("Q") || word.equals("NQ"))) {
+        if (peek(0) == '\'' && has(Syntax.Q_STRINGS) && (word.equals("Q") || word.equals("NQ"))) {
             int bracket = "([{<".indexOf(peek(1));
             int closing = sql.indexOf((bracket < 0 ? peek(1) : ")]}>".charAt(bracket)) + "'", at + 2);
             at = closing < 0 ? sql.length() : closing + 2;

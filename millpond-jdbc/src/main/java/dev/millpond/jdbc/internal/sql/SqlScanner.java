@@ -1,7 +1,8 @@
 package dev.millpond.jdbc.internal.sql;
 
-import dev.millpond.jdbc.internal.vendor.Vendor;
 import java.lang.ref.WeakReference;
+import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Tells what a text of SQL leaves behind on its connection, and remembers the answers for texts that recur. Thread-safe. */
@@ -17,8 +18,8 @@ public final class SqlScanner {
 
     private static final int CACHE_SIZE = 4096;
 
-    private final Vendor vendor;
-    private final boolean backslashEscapes;
+    private final Set<Syntax> syntax;
+    private final Supplier<Rules> rules;
 
     /** By hash, the last text seen. Racy: a thread that misses an entry, or sees one half made, only scans again. */
     private final @Nullable Verdict[] cache = new Verdict[CACHE_SIZE];
@@ -33,10 +34,10 @@ public final class SqlScanner {
         }
     }
 
-    /** Makes a scanner for a database, whose ordinary strings may or may not take backslash escapes. */
-    public SqlScanner(Vendor vendor, boolean backslashEscapes) {
-        this.vendor = vendor;
-        this.backslashEscapes = backslashEscapes;
+    /** Makes a scanner for a database. It asks for new rules for each text. */
+    public SqlScanner(Set<Syntax> syntax, Supplier<Rules> rules) {
+        this.syntax = syntax;
+        this.rules = rules;
     }
 
     /** Returns the effects of all the statements in the text, in time linear in its length. */
@@ -47,7 +48,7 @@ public final class SqlScanner {
     }
 
     private int scanAnew(String sql, int at) {
-        int effects = new Rules(vendor, new Lexer(sql, vendor, backslashEscapes)).apply();
+        int effects = rules.get().apply(new Lexer(sql, syntax));
         cache[at] = new Verdict(sql, effects);
         return effects;
     }

@@ -2,7 +2,8 @@ package dev.millpond.jdbc.internal.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.millpond.jdbc.internal.vendor.Vendor;
+import dev.millpond.jdbc.internal.vendor.Dialect;
+import dev.millpond.jdbc.internal.vendor.Dialects;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +16,16 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SqlScannerTest {
+    enum Vendor {
+        POSTGRESQL,
+        MYSQL,
+        H2,
+        SQLITE,
+        ORACLE,
+        SQL_SERVER,
+        OTHER
+    }
+
     /** Under each list of vendors, lines of an effect and a text: S changes the session, T a transaction, M its mode, - nothing. */
     private static final String TABLE = """
             # POSTGRESQL MYSQL H2 SQLITE ORACLE SQL_SERVER OTHER
@@ -151,7 +162,8 @@ class SqlScannerTest {
     }
 
     private static SqlScanner scanner(Vendor vendor) {
-        return new SqlScanner(vendor, vendor == Vendor.MYSQL);
+        Dialect dialect = Dialects.of(vendor.name().replace('_', ' '));
+        return dialect.scanner(dialect.backslashEscapes());
     }
 
     @Test
