@@ -8,6 +8,12 @@ module dev.millpond.core {
     requires static transitive org.jspecify;
 
     exports dev.millpond.config;
+    exports dev.millpond.config.internal to
+            dev.millpond.corba,
+            dev.millpond.jdbc,
+            dev.millpond.manager,
+            dev.millpond.socket,
+            dev.millpond.tuxedo;
     exports dev.millpond.jmx;
     exports dev.millpond.kind;
     exports dev.millpond.monitor;

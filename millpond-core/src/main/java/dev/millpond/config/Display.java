@@ -1,8 +1,9 @@
 package dev.millpond.config;
 
+import dev.millpond.config.internal.Conversions;
+import dev.millpond.config.internal.Redaction;
 import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 
@@ -15,7 +16,7 @@ final class Display {
             return Durations.format(time);
         }
         if (value instanceof Enum<?> constant) {
-            return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
+            return Conversions.spell(constant);
         }
         if (value instanceof List<?> list) {
             return list.stream().map(Display::of).collect(Collectors.joining(", ", "[", "]"));
@@ -23,12 +24,12 @@ final class Display {
         if (value instanceof Map<?, ?> map) {
             return map.entrySet().stream().map(Display::entry).collect(Collectors.joining(", ", "{", "}"));
         }
-        return Secrets.mask(value.toString());
+        return Redaction.maskAddress(value.toString());
     }
 
     private static String entry(Map.Entry<?, ?> entry) {
         String key = String.valueOf(entry.getKey());
         String value = String.valueOf(entry.getValue());
-        return key + ": " + (Secrets.isHarmless(key, value) ? value : Secrets.MASK);
+        return key + ": " + (Redaction.isHarmless(key, value) ? value : Redaction.MASK);
     }
 }

@@ -1,5 +1,7 @@
 package dev.millpond.config;
 
+import dev.millpond.config.internal.Conversions;
+import dev.millpond.config.internal.Redaction;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -186,7 +188,7 @@ public final class Setting<T> {
 
     /** Returns a value as a file would spell it, with secrets masked, so that it is fit for errors and reports. */
     public String show(T value) {
-        return secret ? Secrets.MASK : Display.of(value);
+        return secret ? Redaction.MASK : Display.of(value);
     }
 
     /** Returns the allowed values, in words. */
@@ -200,14 +202,29 @@ public final class Setting<T> {
     }
 
     /**
+     * Reads a value as a file spells it, such as {@code 30s}, {@code 10_000}, {@code yes} or {@code one, two}. A map
+     * has no such spelling.
+     *
+     * @throws IllegalArgumentException saying what was expected, without repeating the text; it is a
+     *     {@link SettingsException} if the value could be read but is out of range
+     */
+    public T parse(String text) {
+        try {
+            return check(Conversions.parse(type, text));
+        } catch (NumberFormatException notANumber) {
+            throw new IllegalArgumentException(notANumber.getMessage() + ", " + range);
+        }
+    }
+
+    /**
      * Returns the value if it is allowed.
      *
-     * @throws IllegalArgumentException naming the setting and its range, if it is not
+     * @throws SettingsException naming the setting and its range, if it is not
      */
     public T check(T value) {
         Objects.requireNonNull(value, name);
         if (!inRange.test(value)) {
-            throw new IllegalArgumentException(name + " must be " + range + ", but is " + show(value));
+            throw new SettingsException(this, " must be ", range, ", but is ", show(value));
         }
         return value;
     }

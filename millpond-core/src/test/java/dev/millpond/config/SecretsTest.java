@@ -91,4 +91,44 @@ class SecretsTest {
         assertThat(Secrets.scrub(message, settings, List.of(PASSWORD, PROPERTIES)))
                 .isEqualTo("message 3: ****/**** is already refused (****)");
     }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            bookshop  | database "bookshop_dev" does not exist       | database "bookshop_dev" does not exist
+            shop-1    | database "shop-1_dev" does not exist         | database "shop-1_dev" does not exist
+            teller9   | no role "teller9"                            | no role "teller9"
+            teller9   | bad URL db://teller9:teller9@host            | bad URL db://teller9:****@host
+            teller9   | bad URL db://h?user=teller9&password=teller9 | bad URL db://h?user=teller9&password=****
+            postgres  | org.postgresql.Driver refused postgres       | org.postgresql.Driver refused ****
+            password  | password authentication failed               | password authentication failed
+            password  | bad URL db://h?password=password             | bad URL db://h?password=****
+            swordfish | bad text pw%3Dswordfish                      | bad text pw%3D****
+            hunter2   | bad option -phunter2                         | bad option -p****
+            hunter2   | bad SQL: PRAGMA key 'hunter2'                | bad SQL: PRAGMA key '****'
+            """)
+    void aMaskNeitherShowsASecretNorGivesItAway(String password, String message, String shown) {
+        Setting<String> user = Setting.text("username", "");
+        Setting<String> sql = Setting.text("sql", "");
+        Settings settings = Settings.defaults()
+                .with(PASSWORD, password)
+                .with(user, "teller9")
+                .with(sql, "PRAGMA key 'hunter2'")
+                .with(URL, "db://host/shop-1_dev");
+
+        assertThat(Secrets.scrub(message, settings, List.of(PASSWORD, user, sql, URL)))
+                .isEqualTo(shown);
+    }
+
+    @Test
+    void aSwitchIsNoSecretUnlessItIsThePassword() {
+        String url = "jdbc:mysql://db/shop?allowPublicKeyRetrieval=true&ssl=true";
+        Settings settings =
+                Settings.defaults().with(URL, url).with(PROPERTIES, Map.of("allowPublicKeyRetrieval", "true"));
+
+        assertThat(settings).hasToString("{properties={allowPublicKeyRetrieval: true}, url=" + url + "}");
+        assertThat(Secrets.scrub("set it to true", settings, List.of(URL, PROPERTIES)))
+                .isEqualTo("set it to true");
+        assertThat(Secrets.mask("db?password=true&key=truest")).isEqualTo("db?password=****&key=****");
+        assertThat(PROPERTIES.show(Map.of("password", "no"))).isEqualTo("{password: ****}");
+    }
 }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The properties of a {@link MillpondDataSource} that say how connections are made. The login and the catalog may change
- * at any time; once a connection has been made, the other setters throw {@link IllegalStateException}.
+ * at any time; once a connection has been made, the other setters throw {@link IllegalStateException} for a new value.
  */
 public abstract sealed class ConnectionProperties extends SettingsBean permits PoolProperties {
     private final Properties dataSourceProperties = new Properties();
@@ -29,8 +29,12 @@ public abstract sealed class ConnectionProperties extends SettingsBean permits P
                 settings, properties, dataSource, trimmed(dataSourceJNDI), credentialsProvider, exceptionOverride);
     }
 
-    private static <T> @Nullable T create(String property, @Nullable String className, Class<T> type) {
+    private static <T> @Nullable T create(
+            String property, @Nullable String className, Class<T> type, @Nullable T current) {
         String name = trimmed(className);
+        if (name != null && name.equals(classNameOf(current))) {
+            return current;
+        }
         return name == null ? null : Beans.create(property, name, type, Beans.contextLoader());
     }
 
@@ -45,7 +49,7 @@ public abstract sealed class ConnectionProperties extends SettingsBean permits P
 
     /** Sets the URL that the driver gets. */
     public void setJdbcUrl(@Nullable String value) {
-        putSealed(JdbcSettings.URL, trimmed(value));
+        put(JdbcSettings.URL, trimmed(value));
     }
 
     /** Returns {@code jdbcUrl}, by the name that Spring Boot uses. */
@@ -65,7 +69,7 @@ public abstract sealed class ConnectionProperties extends SettingsBean permits P
 
     /** Sets the driver's class, for when the URL does not find it. */
     public void setDriverClassName(@Nullable String value) {
-        putSealed(JdbcSettings.DRIVER_CLASS_NAME, trimmed(value));
+        put(JdbcSettings.DRIVER_CLASS_NAME, trimmed(value));
     }
 
     /** Returns a vendor's DataSource class, which takes precedence over the URL. */
@@ -75,7 +79,7 @@ public abstract sealed class ConnectionProperties extends SettingsBean permits P
 
     /** Sets a vendor's DataSource class, which takes precedence over the URL. */
     public void setDataSourceClassName(@Nullable String value) {
-        putSealed(JdbcSettings.DATA_SOURCE_CLASS_NAME, trimmed(value));
+        put(JdbcSettings.DATA_SOURCE_CLASS_NAME, trimmed(value));
     }
 
     /** Returns a ready-made source of connections, which takes precedence over all others. */
@@ -85,7 +89,7 @@ public abstract sealed class ConnectionProperties extends SettingsBean permits P
 
     /** Sets a ready-made source of connections, which takes precedence over all others. */
     public synchronized void setDataSource(@Nullable DataSource value) {
-        checkNotSealed("dataSource");
+        checkNotSealed("dataSource", dataSource, value);
         dataSource = value;
         apply();
     }
@@ -97,7 +101,7 @@ public abstract sealed class ConnectionProperties extends SettingsBean permits P
 
     /** Sets the JNDI name of the DataSource to use when no other source is set. */
     public synchronized void setDataSourceJNDI(@Nullable String value) {
-        checkNotSealed("dataSourceJNDI");
+        checkNotSealed("dataSourceJNDI", dataSourceJNDI, value);
         dataSourceJNDI = value;
         apply();
     }
@@ -109,14 +113,14 @@ public abstract sealed class ConnectionProperties extends SettingsBean permits P
 
     /** Adds properties of the driver or of the vendor's DataSource. */
     public synchronized void setDataSourceProperties(Properties values) {
-        checkNotSealed("dataSourceProperties");
+        values.forEach((name, value) -> checkNotSealed("dataSourceProperties", dataSourceProperties.get(name), value));
         dataSourceProperties.putAll(values);
         apply();
     }
 
     /** Adds one property of the driver or of the vendor's DataSource. */
     public synchronized void addDataSourceProperty(String name, Object value) {
-        checkNotSealed("dataSourceProperties");
+        checkNotSealed("dataSourceProperties", dataSourceProperties.get(name), value);
         dataSourceProperties.put(name, value);
         apply();
     }
@@ -159,7 +163,7 @@ public abstract sealed class ConnectionProperties extends SettingsBean permits P
 
     /** Sets what is asked for the login of each new connection. */
     public synchronized void setCredentialsProvider(@Nullable CredentialsProvider value) {
-        checkNotSealed("credentialsProvider");
+        checkNotSealed("credentialsProvider", credentialsProvider, value);
         credentialsProvider = value;
         apply();
     }
@@ -171,7 +175,8 @@ public abstract sealed class ConnectionProperties extends SettingsBean permits P
 
     /** Sets the class of the {@link CredentialsProvider}. */
     public void setCredentialsProviderClassName(@Nullable String value) {
-        setCredentialsProvider(create("credentialsProviderClassName", value, CredentialsProvider.class));
+        setCredentialsProvider(
+                create("credentialsProviderClassName", value, CredentialsProvider.class, getCredentialsProvider()));
     }
 
     /** Returns the mode that each borrower starts with. */
@@ -181,7 +186,7 @@ public abstract sealed class ConnectionProperties extends SettingsBean permits P
 
     /** Sets the mode that each borrower starts with. */
     public void setAutoCommit(boolean value) {
-        putSealed(JdbcSettings.AUTO_COMMIT, value);
+        put(JdbcSettings.AUTO_COMMIT, value);
     }
 
     /** Returns whether each borrower starts read-only. */
@@ -191,7 +196,7 @@ public abstract sealed class ConnectionProperties extends SettingsBean permits P
 
     /** Sets whether each borrower starts read-only. */
     public void setReadOnly(boolean value) {
-        putSealed(JdbcSettings.READ_ONLY, value);
+        put(JdbcSettings.READ_ONLY, value);
     }
 
     /** Returns the level that each borrower starts with, such as {@code TRANSACTION_SERIALIZABLE}. */
@@ -201,7 +206,7 @@ public abstract sealed class ConnectionProperties extends SettingsBean permits P
 
     /** Sets the level that each borrower starts with, such as {@code TRANSACTION_SERIALIZABLE}. */
     public void setTransactionIsolation(@Nullable String value) {
-        putSealed(JdbcSettings.TRANSACTION_ISOLATION, trimmed(value));
+        put(JdbcSettings.TRANSACTION_ISOLATION, trimmed(value));
     }
 
     /** Returns the catalog that each borrower starts in. */
@@ -221,7 +226,7 @@ public abstract sealed class ConnectionProperties extends SettingsBean permits P
 
     /** Sets the schema that each borrower starts in. */
     public void setSchema(@Nullable String value) {
-        putSealed(JdbcSettings.SCHEMA, trimmed(value));
+        put(JdbcSettings.SCHEMA, trimmed(value));
     }
 
     /** Returns the SQL that prepares each new session. */
@@ -231,7 +236,7 @@ public abstract sealed class ConnectionProperties extends SettingsBean permits P
 
     /** Sets the SQL that prepares each new session. */
     public void setConnectionInitSql(@Nullable String value) {
-        putSealed(JdbcSettings.CONNECTION_INIT_SQL, trimmed(value));
+        put(JdbcSettings.CONNECTION_INIT_SQL, trimmed(value));
     }
 
     /** Returns the query that replaces the driver's own check. */
@@ -241,7 +246,7 @@ public abstract sealed class ConnectionProperties extends SettingsBean permits P
 
     /** Sets the query that replaces the driver's own check. */
     public void setConnectionTestQuery(@Nullable String value) {
-        putSealed(JdbcSettings.CONNECTION_TEST_QUERY, trimmed(value));
+        put(JdbcSettings.CONNECTION_TEST_QUERY, trimmed(value));
     }
 
     /** Returns when state that SQL changed is undone. */
@@ -251,7 +256,7 @@ public abstract sealed class ConnectionProperties extends SettingsBean permits P
 
     /** Sets when state that SQL changed is undone. */
     public void setSessionReset(SessionReset value) {
-        putSealed(JdbcSettings.SESSION_RESET, value);
+        put(JdbcSettings.SESSION_RESET, value);
     }
 
     /** Returns what overrules the pool's judgement of errors. */
@@ -261,7 +266,7 @@ public abstract sealed class ConnectionProperties extends SettingsBean permits P
 
     /** Sets what overrules the pool's judgement of errors. */
     public synchronized void setExceptionOverride(@Nullable ExceptionOverride value) {
-        checkNotSealed("exceptionOverride");
+        checkNotSealed("exceptionOverride", exceptionOverride, value);
         exceptionOverride = value;
         apply();
     }
@@ -273,6 +278,7 @@ public abstract sealed class ConnectionProperties extends SettingsBean permits P
 
     /** Sets the class of the {@link ExceptionOverride}. */
     public void setExceptionOverrideClassName(@Nullable String value) {
-        setExceptionOverride(create("exceptionOverrideClassName", value, ExceptionOverride.class));
+        setExceptionOverride(
+                create("exceptionOverrideClassName", value, ExceptionOverride.class, getExceptionOverride()));
     }
 }

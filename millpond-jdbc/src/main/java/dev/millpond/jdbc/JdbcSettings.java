@@ -1,82 +1,76 @@
 package dev.millpond.jdbc;
 
 import dev.millpond.config.Setting;
+import dev.millpond.config.internal.Declarations;
 import dev.millpond.jdbc.internal.vendor.IsolationLevels;
 import java.util.List;
 import java.util.Map;
 
 /** The settings that a data source takes beside {@link dev.millpond.pool.PoolSettings}. Each is also a bean property. */
 public final class JdbcSettings {
+    private static final Declarations DECLARED = new Declarations();
+
     /** The URL that the driver gets. */
-    public static final Setting<String> URL = Setting.url("url", "The URL that the driver gets.");
+    public static final Setting<String> URL = DECLARED.add(Setting.url("url", "The URL that the driver gets."));
 
     /** The user of new connections. */
-    public static final Setting<String> USERNAME = Setting.text("username", "The user of new connections.");
+    public static final Setting<String> USERNAME =
+            DECLARED.add(Setting.text("username", "The user of new connections."));
 
     /** That user's password. */
-    public static final Setting<String> PASSWORD = Setting.secret("password", "That user's password.");
+    public static final Setting<String> PASSWORD = DECLARED.add(Setting.secret("password", "That user's password."));
 
     /** The driver's class. */
     public static final Setting<String> DRIVER_CLASS_NAME =
-            Setting.text("driverClassName", "The driver's class, if the URL does not find it.");
+            DECLARED.add(Setting.text("driverClassName", "The driver's class, if the URL does not find it."));
 
     /** A vendor's DataSource class. */
     public static final Setting<String> DATA_SOURCE_CLASS_NAME =
-            Setting.text("dataSourceClassName", "A vendor's DataSource class, in place of the URL.");
+            DECLARED.add(Setting.text("dataSourceClassName", "A vendor's DataSource class, in place of the URL."));
 
     /** Properties of the driver or the vendor's DataSource. */
     public static final Setting<Map<String, String>> PROPERTIES =
-            Setting.map("properties", "Properties of the driver, or of the vendor's DataSource.");
+            DECLARED.add(Setting.map("properties", "Properties of the driver, or of the vendor's DataSource."));
 
     /** The mode that each borrower starts with. */
     public static final Setting<Boolean> AUTO_COMMIT =
-            Setting.flag("autoCommit", true, "The mode that each borrower starts with.");
+            DECLARED.add(Setting.flag("autoCommit", true, "The mode that each borrower starts with."));
 
     /** Whether borrowers start read-only. */
     public static final Setting<Boolean> READ_ONLY =
-            Setting.flag("readOnly", false, "Whether each borrower starts read-only.");
+            DECLARED.add(Setting.flag("readOnly", false, "Whether each borrower starts read-only."));
 
     /** The isolation level that each borrower starts with. */
-    public static final Setting<String> TRANSACTION_ISOLATION = Setting.text(
-                    "transactionIsolation", "The isolation level that each borrower starts with.")
-            .allowing(
-                    "a level such as TRANSACTION_READ_COMMITTED or serializable",
-                    name -> IsolationLevels.find(name).isPresent());
+    public static final Setting<String> TRANSACTION_ISOLATION =
+            DECLARED.add(Setting.text("transactionIsolation", "The isolation level that each borrower starts with.")
+                    .allowing(
+                            "a level such as TRANSACTION_READ_COMMITTED or serializable",
+                            name -> IsolationLevels.find(name).isPresent()));
 
     /** The catalog that each borrower starts in. */
-    public static final Setting<String> CATALOG = Setting.text("catalog", "The catalog that each borrower starts in.");
+    public static final Setting<String> CATALOG =
+            DECLARED.add(Setting.text("catalog", "The catalog that each borrower starts in."));
 
     /** The schema that each borrower starts in. */
-    public static final Setting<String> SCHEMA = Setting.text("schema", "The schema that each borrower starts in.");
+    public static final Setting<String> SCHEMA =
+            DECLARED.add(Setting.text("schema", "The schema that each borrower starts in."));
 
     /** SQL that prepares each new session. */
     public static final Setting<String> CONNECTION_INIT_SQL =
-            Setting.text("connectionInitSql", "SQL that prepares each new session.");
+            DECLARED.add(Setting.text("connectionInitSql", "SQL that prepares each new session."));
 
     /** A query that replaces the driver's own check. */
     public static final Setting<String> CONNECTION_TEST_QUERY =
-            Setting.text("connectionTestQuery", "A query that replaces the driver's own check.");
+            DECLARED.add(Setting.text("connectionTestQuery", "A query that replaces the driver's own check."));
+
+    // Settings that HikariCP lacks go from here on, which makes them keys of millpond.datasource in Spring Boot.
 
     /** When state that SQL changed is undone. */
-    public static final Setting<SessionReset> SESSION_RESET =
-            Setting.choice("sessionReset", SessionReset.WHEN_CHANGED, "When state that SQL changed is undone.");
+    public static final Setting<SessionReset> SESSION_RESET = DECLARED.add(
+            Setting.choice("sessionReset", SessionReset.WHEN_CHANGED, "When state that SQL changed is undone."));
 
     /** All of them, in the order of the reference page. */
-    public static final List<Setting<?>> ALL = List.of(
-            URL,
-            USERNAME,
-            PASSWORD,
-            DRIVER_CLASS_NAME,
-            DATA_SOURCE_CLASS_NAME,
-            PROPERTIES,
-            AUTO_COMMIT,
-            READ_ONLY,
-            TRANSACTION_ISOLATION,
-            CATALOG,
-            SCHEMA,
-            CONNECTION_INIT_SQL,
-            CONNECTION_TEST_QUERY,
-            SESSION_RESET);
+    public static final List<Setting<?>> ALL = DECLARED.all();
 
     private JdbcSettings() {}
 }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The properties of a {@link MillpondDataSource} that say how its pool behaves. Those that stand for {@link PoolSettings}
- * may change at any time; once the pool has started, the other setters throw {@link IllegalStateException}.
+ * may change at any time; once the pool has started, the other setters throw {@link IllegalStateException} for a new value.
  */
 public abstract sealed class PoolProperties extends ConnectionProperties permits LegacyProperties {
     private static final Duration NEVER = Duration.ofMillis(Long.MAX_VALUE);
@@ -35,12 +35,6 @@ public abstract sealed class PoolProperties extends ConnectionProperties permits
     PoolProperties() {}
 
     abstract boolean isStarted();
-
-    private void checkNotStarted(String property) {
-        if (isStarted()) {
-            throw new IllegalStateException(property + " cannot be set once the pool has started");
-        }
-    }
 
     /** Returns the pool's name, inventing one if need be. */
     final synchronized String nameOrDefault() {
@@ -272,7 +266,7 @@ public abstract sealed class PoolProperties extends ConnectionProperties permits
 
     /** Sets a policy of your own, in place of {@code sizing}. */
     public synchronized void setSizingPolicy(@Nullable Supplier<? extends SizingPolicy> value) {
-        checkNotStarted("sizingPolicy");
+        checkUnchangedIf(isStarted(), "sizingPolicy", sizingPolicy, value);
         sizingPolicy = value;
     }
 
@@ -283,7 +277,7 @@ public abstract sealed class PoolProperties extends ConnectionProperties permits
 
     /** Sets the name used in threads, logs, errors and metrics. */
     public synchronized void setPoolName(@Nullable String value) {
-        checkNotStarted("poolName");
+        checkUnchangedIf(isStarted(), "poolName", poolName, trimmed(value));
         poolName = trimmed(value);
     }
 
@@ -294,7 +288,7 @@ public abstract sealed class PoolProperties extends ConnectionProperties permits
 
     /** Sets how many milliseconds the first borrow retries before it fails with the cause; below 1 it waits as any other does. */
     public synchronized void setInitializationFailTimeout(long value) {
-        checkNotStarted("initializationFailTimeout");
+        checkUnchangedIf(isStarted(), "initializationFailTimeout", initializationFailTimeout, value);
         initializationFailTimeout = value;
     }
 
@@ -305,7 +299,7 @@ public abstract sealed class PoolProperties extends ConnectionProperties permits
 
     /** Sets whether the pool is published through JMX. */
     public synchronized void setRegisterMbeans(boolean value) {
-        checkNotStarted("registerMbeans");
+        checkUnchangedIf(isStarted(), "registerMbeans", registerMbeans, value);
         registerMbeans = value;
     }
 
@@ -316,7 +310,7 @@ public abstract sealed class PoolProperties extends ConnectionProperties permits
 
     /** Sets what makes the threads that talk to the database for the pool. */
     public synchronized void setThreadFactory(@Nullable ThreadFactory value) {
-        checkNotStarted("threadFactory");
+        checkUnchangedIf(isStarted(), "threadFactory", threadFactory, value);
         threadFactory = value;
     }
 
@@ -327,7 +321,7 @@ public abstract sealed class PoolProperties extends ConnectionProperties permits
 
     /** Sets the clock, which tests replace. */
     public synchronized void setClock(MonotonicClock value) {
-        checkNotStarted("clock");
+        checkUnchangedIf(isStarted(), "clock", clock, value);
         clock = value;
     }
 }

@@ -2,12 +2,23 @@ package dev.millpond.jdbc;
 
 import dev.millpond.config.Setting;
 import dev.millpond.config.Settings;
+import dev.millpond.config.SettingsException;
+import dev.millpond.jdbc.internal.session.Beans;
 import dev.millpond.pool.PoolSettings;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The store behind the properties of a {@link MillpondDataSource}. Thread-safe; its monitor guards all properties. */
 public abstract sealed class SettingsBean permits ConnectionProperties {
+    private static final List<Setting<?>> ALL =
+            Stream.concat(JdbcSettings.ALL.stream(), PoolSettings.ALL.stream()).toList();
+
+    /** The only {@link JdbcSettings} that may be set once a connection has been made. */
+    private static final List<Setting<?>> LIVE =
+            List.of(JdbcSettings.USERNAME, JdbcSettings.PASSWORD, JdbcSettings.CATALOG);
+
     private Settings settings = Settings.defaults();
 
     SettingsBean() {}
@@ -23,12 +34,59 @@ public abstract sealed class SettingsBean permits ConnectionProperties {
         return settings;
     }
 
-    /** Sets, in one step, every one of {@link PoolSettings} and {@link JdbcSettings} that is set in {@code values}. */
+    /**
+     * Sets, in one step, every one of {@link PoolSettings} and {@link JdbcSettings} that is set in {@code values}.
+     *
+     * @throws IllegalArgumentException if they belong to another type of pool, or make the settings contradict each other
+     * @throws IllegalStateException if they change a property whose setter would refuse the change
+     */
     public synchronized void setSettings(Settings values) {
-        replace(settings.with(values));
+        Settings next = settings.with(values);
+        checkNotSealed(next);
+        replace(next);
     }
 
+    /** Replaces all settings in one step, sealed ones included, unless that step makes them contradict each other. */
     final synchronized void replace(Settings next) {
+        var unused = next.requireOnly(ALL, "a data source");
+        // A minimumIdle from an earlier step is lowered to the maximum when it is used, as HikariCP does.
+        boolean setsIdle = next.differs(settings, List.of(PoolSettings.MIN_IDLE));
+        try {
+            PoolSettings.check(setsIdle ? next : next.with(PoolSettings.MIN_IDLE, 0));
+        } catch (SettingsException contradiction) {
+            // Setters come in any order, so one that is still to come may resolve what an earlier one left.
+            if (next.differs(settings, contradiction.settings())) {
+                throw contradiction;
+            }
+        }
+        store(next);
+    }
+
+    /** Sets a setting, or unsets it if the value is null. The rules between settings wait until the pool starts. */
+    final synchronized <T> void put(Setting<T> setting, @Nullable T value) {
+        Settings next = with(settings, setting, value);
+        checkNotSealed(next);
+        store(next);
+    }
+
+    /** Sets a property by name: through its setter, or else as the setting of that name. */
+    final void putProperty(String name, Object value) {
+        Setting<?> declared = ALL.stream()
+                .filter(setting -> setting.name().equalsIgnoreCase(name))
+                .findFirst()
+                .orElse(null);
+        if (declared == null || Beans.has(this, name)) {
+            Beans.set(this, name, value, Beans.contextLoader());
+        } else {
+            putConverted(declared, value);
+        }
+    }
+
+    private <T> void putConverted(Setting<T> setting, Object value) {
+        put(setting, Beans.valueOf(setting, value));
+    }
+
+    private void store(Settings next) {
         Settings before = settings;
         settings = next;
         try {
@@ -39,18 +97,21 @@ public abstract sealed class SettingsBean permits ConnectionProperties {
         }
     }
 
-    /** Sets a setting, or unsets it if the value is null. */
-    final synchronized <T> void put(Setting<T> setting, @Nullable T value) {
-        replace(with(settings, setting, value));
+    private void checkNotSealed(Settings next) {
+        for (Setting<?> setting : JdbcSettings.ALL) {
+            if (!LIVE.contains(setting)) {
+                checkNotSealed(setting.name(), settings.find(setting), next.find(setting));
+            }
+        }
     }
 
-    final synchronized <T> void putSealed(Setting<T> setting, @Nullable T value) {
-        checkNotSealed(setting.name());
-        put(setting, value);
+    final void checkNotSealed(String property, @Nullable Object value, @Nullable Object next) {
+        checkUnchangedIf(isSealed(), property, value, next);
     }
 
-    final void checkNotSealed(String property) {
-        if (isSealed()) {
+    /** Setting a property to the value that it has is no change, and frameworks do it when they refresh. */
+    static void checkUnchangedIf(boolean fixed, String property, @Nullable Object value, @Nullable Object next) {
+        if (fixed && !Objects.equals(value, next)) {
             throw new IllegalStateException(property + " cannot be set once the pool has started");
         }
     }
@@ -64,19 +125,8 @@ public abstract sealed class SettingsBean permits ConnectionProperties {
     }
 
     static <T> Settings with(Settings from, Setting<T> setting, @Nullable T value) {
-        if (value != null) {
-            return from.with(setting, value);
-        }
-        Settings rest = Settings.defaults();
-        for (List<Setting<?>> group : List.of(JdbcSettings.ALL, PoolSettings.ALL)) {
-            for (Setting<?> other : group) {
-                rest = other.equals(setting) ? rest : copy(from, other, rest);
-            }
-        }
-        return rest;
-    }
-
-    private static <T> Settings copy(Settings from, Setting<T> setting, Settings to) {
-        return from.isSet(setting) ? to.with(setting, from.get(setting)) : to;
+        return value != null
+                ? from.with(setting, value)
+                : from.only(ALL.stream().filter(other -> !other.equals(setting)).toList());
     }
 }

@@ -8,11 +8,14 @@ import com.zaxxer.hikari.HikariConfig;
 import dev.millpond.config.Setting;
 import dev.millpond.config.Settings;
 import dev.millpond.pool.PoolSettings;
+import dev.millpond.thread.ThreadPoolSettings;
 import java.io.IOException;
 import java.io.StringReader;
 import java.lang.reflect.Method;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
+import java.sql.SQLInvalidAuthorizationSpecException;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Hashtable;
@@ -216,5 +219,103 @@ class ConfigurationTest extends PoolTestBase {
         pool.getConnection().close();
 
         assertThat(logged("metricRegistry")).singleElement().asString().contains("millpond-micrometer");
+    }
+
+    private static Settings sizes(Setting<Integer> floor, int min, int max) {
+        return Settings.defaults().with(floor, min).with(PoolSettings.MAX_SIZE, max);
+    }
+
+    @Test
+    void aOneStepChangeThatIsContradictoryOrForeignIsRefusedBeforeTheStart() {
+        MillpondDataSource pool = managed(new MillpondDataSource());
+        Map<Settings, String> refusals = Map.of(
+                sizes(PoolSettings.MIN_SIZE, 9, 2), "minSize (9) must not exceed maxSize (2)",
+                sizes(PoolSettings.MIN_IDLE, 9, 2), "minIdle (9) must not exceed maxSize (2)",
+                Settings.defaults().with(ThreadPoolSettings.MAX_THREADS, 2), "a data source: maxThreads");
+
+        refusals.forEach((settings, message) -> {
+            assertThatThrownBy(() -> pool.setSettings(settings))
+                    .isInstanceOf(IllegalArgumentException.class)
+                    .hasMessageEndingWith(message);
+            assertThatThrownBy(() -> pool.reconfigure(settings)).hasMessageEndingWith(message);
+        });
+        assertThat(pool.getSettings()).hasToString("{}");
+    }
+
+    @Test
+    void settersComeInAnyOrderEvenWithAnUnrelatedStepBetween() throws Exception {
+        MillpondDataSource pool = from("jdbcUrl=jdbc:h2:mem:order");
+        pool.setMinimumIdle(20);
+        pool.setMinSize(15);
+        pool.setSettings(Settings.defaults().with(PoolSettings.FAIL_FAST, true));
+        pool.setCredentials(Credentials.of("sa", ""));
+        pool.setMaximumPoolSize(30);
+
+        pool.start();
+
+        assertThat(List.of(pool.stats().minSize(), pool.stats().maxSize())).containsExactly(15, 30);
+    }
+
+    @Test
+    void aSealedPropertyTakesOnlyTheValueThatItHas() throws Exception {
+        MillpondDataSource pool = from("jdbcUrl=jdbc:h2:mem:sealed|poolName=sealed|dataSource.MODE=MySQL");
+        pool.setExceptionOverrideClassName(Lenient.class.getName());
+        pool.getConnection().close();
+
+        pool.setJdbcUrl("jdbc:h2:mem:sealed");
+        pool.setAutoCommit(true);
+        pool.setPoolName("sealed");
+        pool.setDataSource(null);
+        pool.addDataSourceProperty("MODE", "MySQL");
+        pool.setDataSourceProperties(pool.getDataSourceProperties());
+        pool.setExceptionOverrideClassName(Lenient.class.getName());
+        pool.setSettings(pool.getSettings().with(PoolSettings.MAX_SIZE, 3));
+
+        List<Runnable> changes = List.of(
+                () -> pool.setSettings(sizes(PoolSettings.MIN_SIZE, 1, 4).with(JdbcSettings.URL, "jdbc:h2:mem:other")),
+                () -> pool.setAutoCommit(false),
+                () -> pool.setPoolName("other"),
+                () -> pool.addDataSourceProperty("MODE", "Oracle"),
+                () -> pool.setExceptionOverrideClassName(null));
+        changes.forEach(change -> assertThatThrownBy(change::run).isInstanceOf(IllegalStateException.class));
+        assertThat(pool.getMaximumPoolSize()).isEqualTo(3);
+        assertThat(query(pool, "SELECT DATABASE()")).isEqualTo("SEALED");
+    }
+
+    public static final class Lenient implements ExceptionOverride {
+        @Override
+        public Verdict adjudicate(SQLException error) {
+            return Verdict.DO_NOT_EVICT;
+        }
+    }
+
+    @Test
+    void aSettingWithNoSetterIsAPropertyAllTheSame() {
+        MillpondDataSource pool = managed(new MillpondDataSource());
+
+        pool.putProperty("minSize", "20");
+        pool.putProperty("acquireTimeout", "1500");
+        pool.putProperty("maxSize", 30);
+        pool.putProperty("idleTimeout", "0");
+
+        assertThat(List.of(pool.getConnectionTimeout(), pool.getIdleTimeout())).containsExactly(1500L, 0L);
+        assertThat(pool.getMaximumPoolSize()).isEqualTo(30);
+    }
+
+    @Test
+    void aMaskedFailureKeepsItsStandardClassAndAllButTheSecret() {
+        SpyDriver driver = new SpyDriver();
+        driver.fail(
+                "DataSource.getConnection",
+                new SQLInvalidAuthorizationSpecException("shop at shop_dev: key hunter2 is not true", "28000", 7) {});
+        MillpondDataSource pool = pool(driver.dataSource());
+        pool.setCredentials(Credentials.of("shop", "shop"));
+        pool.addDataSourceProperty("sslKeyPassword", "hunter2");
+        pool.addDataSourceProperty("allowPublicKeyRetrieval", "true");
+
+        assertThatThrownBy(pool::getConnection)
+                .isExactlyInstanceOf(SQLInvalidAuthorizationSpecException.class)
+                .hasMessage("shop at shop_dev: key **** is not true")
+                .matches(failure -> ((SQLException) failure).getErrorCode() == 7);
     }
 }

@@ -1,5 +1,6 @@
 package dev.millpond.manager;
 
+import dev.millpond.config.internal.Spelling;
 import dev.millpond.kind.PoolKind;
 import dev.millpond.manager.Node.Entry;
 import dev.millpond.manager.Node.Mapping;
@@ -129,7 +130,7 @@ public final class ConfigReader {
         if (!(root instanceof Mapping top)) {
             throw mistakes.fatal(root.line(), "expected \"pools:\", with each pool's name indented under it");
         }
-        Map<String, Entry> sections = Keys.distinct(top, Names::normal, "", mistakes);
+        Map<String, Entry> sections = Keys.distinct(top, Spelling::normal, "", mistakes);
         Entry pools = sections.remove("pools");
         Entry misspelled = null;
         for (Entry other : sections.values()) {
@@ -137,7 +138,7 @@ public final class ConfigReader {
                 Keys.checkTemplate(other.value(), mistakes);
                 continue;
             }
-            boolean meant = pools == null && Names.isClose(other.key(), "pools");
+            boolean meant = pools == null && Spelling.isClose(other.key(), "pools");
             misspelled = meant ? other : misspelled;
             String advice = meant ? "did you mean \"pools\"?" : "every pool goes under \"pools\", indented";
             mistakes.add(other.line(), "unknown key " + Names.quote(other.key()) + "; " + advice);

@@ -1,5 +1,6 @@
 package dev.millpond.manager;
 
+import dev.millpond.config.internal.Spelling;
 import dev.millpond.manager.Node.Entry;
 import dev.millpond.manager.Node.Form;
 import dev.millpond.manager.Node.Mapping;
@@ -36,7 +37,7 @@ final class Keys {
     /** Reports duplicates in a part that is only there to be merged into others, which would hide them. */
     static void checkTemplate(Node node, Mistakes mistakes) {
         if (node instanceof Mapping mapping) {
-            distinct(mapping, Names::normal, "", mistakes);
+            distinct(mapping, Spelling::normal, "", mistakes);
             mapping.entries().stream().filter(Entry::anchored).forEach(entry -> checkTemplate(entry.value(), mistakes));
         }
     }

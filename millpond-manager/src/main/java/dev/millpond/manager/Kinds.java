@@ -1,5 +1,6 @@
 package dev.millpond.manager;
 
+import dev.millpond.config.internal.Spelling;
 import dev.millpond.kind.PoolKind;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -54,8 +55,8 @@ final class Kinds {
 
     /** Returns the kind that a misspelled type probably means. */
     Optional<PoolKind> guess(String type) {
-        return Names.nearest(type, types())
-                .filter(name -> !isQualified(type) && Names.isClose(type, name))
+        return Spelling.nearest(type, types())
+                .filter(name -> !isQualified(type) && Spelling.isClose(type, name))
                 .flatMap(name -> named(name).stream().findFirst());
     }
 
@@ -87,7 +88,7 @@ final class Kinds {
         }
         String choices = guess(type).isPresent() ? "" : " (" + choices() + ")";
         return new IllegalArgumentException(
-                "unknown type " + Names.quote(type) + Names.suggest(type, types()) + choices);
+                "unknown type " + Names.quote(type) + Spelling.suggest(type, types()) + choices);
     }
 
     private static boolean isQualified(String type) {

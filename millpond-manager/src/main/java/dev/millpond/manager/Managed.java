@@ -100,7 +100,7 @@ final class Managed {
         return settings.get(sizing) == Sizing.FIXED ? settings.with(sizing, Sizing.DEMAND) : settings;
     }
 
-    /** Tells whether {@link #keepNothingIdle} has any hold on a pool of this kind. */
+    /** Tells whether {@link #keepNothingIdle} has any effect on a pool of this kind. */
     boolean canShrink() {
         List<Setting<?>> declared = definition.kind.settings();
         return declared.contains(runsTasks() ? ThreadPoolSettings.MIN_THREADS : PoolSettings.MIN_SIZE);

@@ -3,12 +3,9 @@ package dev.millpond.manager;
 import dev.millpond.config.Secrets;
 import dev.millpond.config.Setting;
 import dev.millpond.config.Settings;
+import dev.millpond.config.internal.Causes;
 import dev.millpond.kind.PoolKind;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Set;
 
 /** One pool of a {@link PoolConfig}. Immutable. */
 public final class PoolDefinition {
@@ -71,16 +68,7 @@ public final class PoolDefinition {
 
     /** Returns the messages of a failure and its causes, without this pool's secrets. */
     String describe(Throwable failure) {
-        List<String> parts = new ArrayList<>();
-        Set<Throwable> seen = Collections.newSetFromMap(new IdentityHashMap<>());
-        for (Throwable each = failure; each != null && seen.add(each); each = each.getCause()) {
-            String message = each.getMessage();
-            String type = each.getClass().getSimpleName();
-            if (message == null || parts.stream().noneMatch(part -> part.contains(message))) {
-                parts.add(message == null ? type : type + ": " + message);
-            }
-        }
-        return Secrets.scrub(String.join("; caused by ", parts), settings, kind.settings());
+        return Secrets.scrub(Causes.withTypes(failure), settings, kind.settings());
     }
 
     /** Shows the name, the type and the settings that were given, with secrets masked. */

@@ -1,5 +1,6 @@
 package dev.millpond.manager;
 
+import dev.millpond.config.internal.Spelling;
 import dev.millpond.monitor.Health;
 import dev.millpond.monitor.MonitoredPool;
 import dev.millpond.monitor.PoolStats;
@@ -238,7 +239,7 @@ public final class PoolManager implements AutoCloseable {
         Managed managed = pools.get(name);
         if (managed == null) {
             throw new IllegalArgumentException(
-                    config.source() + " has no pool named \"" + name + '"' + Names.suggest(name, names()));
+                    config.source() + " has no pool named \"" + name + '"' + Spelling.suggest(name, names()));
         }
         return managed;
     }

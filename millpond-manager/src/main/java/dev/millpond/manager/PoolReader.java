@@ -3,6 +3,8 @@ package dev.millpond.manager;
 import dev.millpond.config.Secrets;
 import dev.millpond.config.Setting;
 import dev.millpond.config.Settings;
+import dev.millpond.config.SettingsException;
+import dev.millpond.config.internal.Spelling;
 import dev.millpond.kind.PoolKind;
 import dev.millpond.manager.Node.Entry;
 import dev.millpond.manager.Node.Form;
@@ -18,7 +20,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -39,7 +40,7 @@ final class PoolReader {
 
     private final Map<Setting<?>, Entry> given = new HashMap<>();
 
-    /** Settings that were meant to have a value that could not be read. Blaming them again would mislead. */
+    /** Settings whose value or key was reported as a mistake. A rule that involves one of them is not reported too. */
     private final Set<Setting<?>> doubtful = new HashSet<>();
 
     private Settings settings = Settings.defaults();
@@ -64,13 +65,13 @@ final class PoolReader {
                     "pool " + Names.quote(pool.key()) + ": expected its type and settings, indented under its name");
             return Optional.empty();
         }
-        Map<String, Entry> entries = Keys.distinct(mapping, Names::normal, where, mistakes);
+        Map<String, Entry> entries = Keys.distinct(mapping, Spelling::normal, where, mistakes);
         Entry type = entries.remove("type");
         Optional<PoolKind> kind = type == null ? reportNoType(entries) : kind(type);
         // With no kind to go by, the settings that most kinds share can still be checked.
         kind.map(PoolKind::settings)
                 .orElse(PoolSettings.ALL)
-                .forEach(setting -> declared.put(Names.normal(setting.name()), setting));
+                .forEach(setting -> declared.put(Spelling.normal(setting.name()), setting));
         entries.forEach((key, entry) -> {
             Setting<?> setting = declared.get(key);
             if (setting != null) {
@@ -85,7 +86,7 @@ final class PoolReader {
 
     private Optional<PoolKind> reportNoType(Map<String, Entry> entries) {
         entries.values().stream()
-                .filter(entry -> !entry.is(Form.MISSING) && Names.isClose(entry.key(), "type"))
+                .filter(entry -> !entry.is(Form.MISSING) && Spelling.isClose(entry.key(), "type"))
                 .findFirst()
                 .ifPresentOrElse(
                         entry -> mistakes.add(
@@ -110,11 +111,11 @@ final class PoolReader {
 
     private <T> void set(Setting<T> setting, Entry entry) {
         given.put(setting, entry);
-        Optional<T> value = values.read(setting, entry.value(), where + entry.key());
         try {
-            value.ifPresent(read -> settings = settings.with(setting, read));
-        } catch (IllegalArgumentException outOfRange) {
-            mistakes.add(entry.line(), where + respell(String.valueOf(outOfRange.getMessage())));
+            values.read(setting, entry.value(), where + entry.key())
+                    .ifPresent(value -> settings = settings.with(setting, value));
+        } catch (SettingsException outOfRange) {
+            mistakes.add(entry.line(), where + outOfRange.message(this::spelling));
         }
         if (!settings.isSet(setting)) {
             doubtful.add(setting);
@@ -123,8 +124,8 @@ final class PoolReader {
 
     private void reportUnknown(Entry entry, PoolKind kind) {
         List<String> keys = declared.values().stream().map(Setting::key).toList();
-        Optional<String> meant = Names.nearest(entry.key(), keys).filter(key -> Names.isClose(entry.key(), key));
-        meant.ifPresent(key -> doubtful.add(declared.get(Names.normal(key))));
+        Optional<String> meant = Spelling.nearest(entry.key(), keys).filter(key -> Spelling.isClose(entry.key(), key));
+        meant.ifPresent(key -> doubtful.add(declared.get(Spelling.normal(key))));
         if (entry.is(Form.MISSING)) {
             // Not quoted, because it may be the tail of a password that a comma cut in two.
             mistakes.add(
@@ -136,7 +137,7 @@ final class PoolReader {
         String hint = kind instanceof ItemKind && meant.isEmpty() ? " (the item's own go under \"settings\")" : "";
         mistakes.add(
                 entry.line(),
-                where + "unknown setting " + Names.quote(entry.key()) + Names.suggest(entry.key(), keys) + hint);
+                where + "unknown setting " + Names.quote(entry.key()) + Spelling.suggest(entry.key(), keys) + hint);
     }
 
     private void checkTogether(Optional<PoolKind> kind) {
@@ -158,41 +159,44 @@ final class PoolReader {
         } catch (RuntimeException | LinkageError failure) {
             List<Throwable> faults = new ArrayList<>(List.of(failure));
             faults.addAll(List.of(failure.getSuppressed()));
-            faults.forEach(this::reportRule);
+            faults.forEach(fault -> report(fault instanceof SettingsException rule ? rule : withNamedSettings(fault)));
         }
     }
 
-    private void reportRule(Throwable fault) {
-        String message = fault instanceof IllegalArgumentException
-                ? Objects.requireNonNullElse(fault.getMessage(), fault.toString())
-                : fault.toString();
-        List<Setting<?>> named = new ArrayList<>();
-        WORD.matcher(message).results().forEach(word -> settingNamed(word).ifPresent(named::add));
-        if (named.stream().noneMatch(doubtful::contains)) {
-            int line = named.stream()
+    private void report(SettingsException rule) {
+        if (rule.settings().stream().noneMatch(doubtful::contains)) {
+            int line = rule.settings().stream()
                     .map(given::get)
                     .filter(Objects::nonNull)
                     .map(Entry::line)
                     .min(Comparator.naturalOrder())
                     .orElse(pool.line());
-            mistakes.add(line, where + Secrets.scrub(respell(message), settings, declared.values()));
+            mistakes.add(line, where + Secrets.scrub(rule.message(this::spelling), settings, declared.values()));
         }
     }
 
-    /** Spells the settings that a message names as the file does. */
-    private String respell(String message) {
-        return WORD.matcher(message)
-                .replaceAll(word -> Matcher.quoteReplacement(
-                        settingNamed(word).map(this::spelling).orElse(word.group())));
+    /** A kind may throw a plain exception, whose message names the settings at fault. */
+    private SettingsException withNamedSettings(Throwable fault) {
+        String message = fault instanceof IllegalArgumentException
+                ? Objects.requireNonNullElse(fault.getMessage(), fault.toString())
+                : fault.toString();
+        List<Object> parts = new ArrayList<>();
+        int end = 0;
+        for (Matcher word = WORD.matcher(message); word.find(); ) {
+            Setting<?> setting = declared.get(Spelling.normal(word.group()));
+            if (setting != null && setting.name().equals(word.group())) {
+                parts.add(message.substring(end, word.start()));
+                parts.add(setting);
+                end = word.end();
+            }
+        }
+        parts.add(message.substring(end));
+        return new SettingsException(parts.toArray());
     }
 
+    /** Returns a setting's name as the file spells it. */
     private String spelling(Setting<?> setting) {
         Entry entry = given.get(setting);
         return entry != null ? entry.key() : setting.key();
-    }
-
-    private Optional<Setting<?>> settingNamed(MatchResult word) {
-        Setting<?> setting = declared.get(Names.normal(word.group()));
-        return setting != null && setting.name().equals(word.group()) ? Optional.of(setting) : Optional.empty();
     }
 }

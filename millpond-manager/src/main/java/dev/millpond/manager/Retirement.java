@@ -11,10 +11,10 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Pools that a reload has removed. Each goes on serving those who hold it, however rarely they come, and holds nothing
- * in between. One is closed early, after a whole round with no work, only if keeping it has a cost: it is down and
- * would retry for ever, it cannot shrink, or too many were removed after it. A thread runs the rounds while there are
- * any.
+ * Keeps the pools that a reload has removed. Callers may still hold such a pool, so it stays open and shrinks to nothing
+ * between uses. Once a second a thread looks at them, and closes one that had no work in that second if it is down (it
+ * would retry for ever), if its kind cannot shrink, or if 1,000 others were removed after it. The thread ends when no
+ * removed pool is left.
  */
 final class Retirement {
     private static final long ROUND_NANOS = 1_000_000_000;

@@ -1,19 +1,16 @@
 package dev.millpond.manager;
 
-import dev.millpond.config.Durations;
 import dev.millpond.config.Secrets;
 import dev.millpond.config.Setting;
+import dev.millpond.config.SettingsException;
 import dev.millpond.manager.Node.Entry;
 import dev.millpond.manager.Node.Form;
 import dev.millpond.manager.Node.Mapping;
 import dev.millpond.manager.Node.Scalar;
 import dev.millpond.manager.Node.Sequence;
-import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -21,9 +18,6 @@ import java.util.regex.Pattern;
 
 /** Converts nodes to the types that settings declare. What it cannot convert it reports, and answers with nothing. */
 final class Values {
-    /** Programs that write JSON may give 2 as 2.0; 2.000 is two thousand in much of the world. */
-    private static final Pattern WHOLE_NUMBER = Pattern.compile("[+-]?\\d[\\d_]*+(?:\\.0)?");
-
     /** Text that is short and plain enough to be no secret that ran over from the next line. */
     private static final Pattern QUOTABLE = Pattern.compile("[\\w.,+${}-]{0,24}(?: [a-zA-Z]{1,12})?");
 
@@ -35,18 +29,20 @@ final class Values {
         this.mistakes = mistakes;
     }
 
-    /** Reads a setting's value; {@code label} starts any message. The range is not checked here. */
+    /**
+     * Reads a setting's value; {@code label} starts any message.
+     *
+     * @throws SettingsException if the value is out of range
+     */
     <T> Optional<T> read(Setting<T> setting, Node node, String label) {
-        Optional<?> value;
         if (setting.type() == Map.class) {
             Map<String, String> map = new LinkedHashMap<>();
-            value = flatten(node, "", label, map) ? Optional.of(map) : Optional.empty();
-        } else if (setting.type() == List.class) {
-            value = list(node, label);
-        } else {
-            value = text(node, label, setting.isSecret()).flatMap(text -> convert(setting, text, (Scalar) node, label));
+            return flatten(node, "", label, map) ? Optional.of(setting.type().cast(map)) : Optional.empty();
         }
-        return value.map(setting.type()::cast);
+        if (setting.type() == List.class && !(node instanceof Scalar)) {
+            return list(node, label).map(setting.type()::cast);
+        }
+        return text(node, label, setting.isSecret()).flatMap(text -> parse(setting, text, (Scalar) node, label));
     }
 
     Optional<String> text(Node node, String label, boolean secret) {
@@ -71,9 +67,11 @@ final class Values {
         }
     }
 
-    private Optional<Object> convert(Setting<?> setting, String text, Scalar written, String label) {
+    private <T> Optional<T> parse(Setting<T> setting, String text, Scalar written, String label) {
         try {
-            return Optional.of(setting.type() == String.class ? text : parse(setting, text.strip()));
+            return Optional.of(setting.parse(text));
+        } catch (SettingsException outOfRange) {
+            throw outOfRange;
         } catch (IllegalArgumentException failure) {
             // As written, so that a variable's value is not shown.
             String is = QUOTABLE.matcher(written.text()).matches() ? " is \"" + written.text() + '"' : "";
@@ -81,53 +79,8 @@ final class Values {
         }
     }
 
-    private static Object parse(Setting<?> setting, String text) {
-        if (setting.type() == Duration.class) {
-            return Durations.parse(text);
-        }
-        if (setting.type() == Integer.class) {
-            return wholeNumber(text, setting.range());
-        }
-        if (setting.type() == Boolean.class) {
-            return switch (text.toLowerCase(Locale.ROOT)) {
-                case "true", "yes", "on" -> true;
-                case "false", "no", "off" -> false;
-                default -> throw new IllegalArgumentException("expected true or false");
-            };
-        }
-        return choice(setting, text);
-    }
-
-    private static Integer wholeNumber(String text, String range) {
-        if (!WHOLE_NUMBER.matcher(text).matches()) {
-            throw new IllegalArgumentException("expected a whole number, " + range);
-        }
-        try {
-            return Integer.valueOf(text.replace("_", "").replace(".0", ""));
-        } catch (NumberFormatException tooLong) {
-            throw new IllegalArgumentException("expected " + range + ", and at most " + Integer.MAX_VALUE);
-        }
-    }
-
-    private static <T> T choice(Setting<T> setting, String text) {
-        List<T> constants = List.of(setting.type().getEnumConstants());
-        return constants.stream()
-                .filter(constant -> Names.normal(setting.show(constant)).equals(Names.normal(text)))
-                .findFirst()
-                .orElseThrow(() -> new IllegalArgumentException("expected one of " + setting.range()
-                        + Names.suggest(
-                                text, constants.stream().map(setting::show).toList())));
-    }
-
-    /** A list may also be text with commas, or a map with the keys 0, 1, 2, which is how properties spell one. */
+    /** A list may also be a map with the keys 0, 1, 2, which is how properties spell one. */
     private Optional<List<String>> list(Node node, String label) {
-        if (node instanceof Scalar) {
-            return text(node, label, false)
-                    .map(text -> Arrays.stream(text.split(",", -1))
-                            .map(String::strip)
-                            .filter(item -> !item.isEmpty())
-                            .toList());
-        }
         List<Node> items = new ArrayList<>();
         if (node instanceof Mapping mapping) {
             Map<String, Entry> indexed = Keys.distinct(mapping, key -> key, label + ": ", mistakes);

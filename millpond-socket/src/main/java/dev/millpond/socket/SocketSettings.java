@@ -1,72 +1,62 @@
 package dev.millpond.socket;
 
 import dev.millpond.config.Setting;
+import dev.millpond.config.internal.Declarations;
 import java.time.Duration;
 import java.util.List;
 
 /** The settings of a socket pool. Each has a {@link SocketPoolBuilder} method or argument of the same name. */
 final class SocketSettings {
-    static final Setting<String> HOST = Setting.text("host", "The server's name or IP address.")
+    private static final Declarations DECLARED = new Declarations();
+
+    static final Setting<String> HOST = DECLARED.add(Setting.text("host", "The server's name or IP address.")
             .allowing("a host name or IP address, without a scheme or port", SocketSettings::isHost)
-            .required();
+            .required());
 
-    static final Setting<Integer> PORT =
-            Setting.integer("port", 1, 1, 65_535, "The server's port.").required();
+    static final Setting<Integer> PORT = DECLARED.add(
+            Setting.integer("port", 1, 1, 65_535, "The server's port.").required());
 
-    static final Setting<Duration> CONNECT_TIMEOUT = Setting.duration(
+    static final Setting<Duration> CONNECT_TIMEOUT = DECLARED.add(Setting.duration(
             "connectTimeout",
             Duration.ofSeconds(10),
-            "The limit on connecting, and on each read of the TLS handshake.");
+            "The limit on connecting, and on each read of the TLS handshake."));
 
-    static final Setting<Duration> READ_TIMEOUT =
-            Setting.durationOrZero("readTimeout", Duration.ofSeconds(30), "The limit on one read; 0 means none.");
+    static final Setting<Duration> READ_TIMEOUT = DECLARED.add(
+            Setting.durationOrZero("readTimeout", Duration.ofSeconds(30), "The limit on one read; 0 means none."));
 
-    static final Setting<Boolean> ONE_WAY =
-            Setting.flag("oneWay", false, "Whether some messages get no reply, so that a lease may end with a write.");
+    static final Setting<Boolean> ONE_WAY = DECLARED.add(
+            Setting.flag("oneWay", false, "Whether some messages get no reply, so that a lease may end with a write."));
 
-    static final Setting<Boolean> TLS = Setting.flag("tls", false, "Whether to use TLS.");
+    static final Setting<Boolean> TLS = DECLARED.add(Setting.flag("tls", false, "Whether to use TLS."));
 
     static final Setting<Boolean> VERIFY_HOST_NAME =
-            Setting.flag("verifyHostName", true, "Whether the server's certificate must name the host.");
+            DECLARED.add(Setting.flag("verifyHostName", true, "Whether the server's certificate must name the host."));
 
-    static final Setting<String> TRUSTED_CERTIFICATES = Setting.text(
-            "trustedCertificates", "A PEM file of the certificates to trust, in place of those that the JVM trusts.");
+    static final Setting<String> TRUSTED_CERTIFICATES = DECLARED.add(Setting.text(
+            "trustedCertificates", "A PEM file of the certificates to trust, in place of those that the JVM trusts."));
 
     static final Setting<String> KEY_STORE =
-            Setting.text("keyStore", "A PKCS #12 file with the client's key and certificate.");
+            DECLARED.add(Setting.text("keyStore", "A PKCS #12 file with the client's key and certificate."));
 
-    static final Setting<String> KEY_STORE_PASSWORD = Setting.secret("keyStorePassword", "The password of that file.");
+    static final Setting<String> KEY_STORE_PASSWORD =
+            DECLARED.add(Setting.secret("keyStorePassword", "The password of that file."));
 
-    static final Setting<String> HANDSHAKE =
-            protocolText(Setting.secret("handshake", "Text to send on each new socket, such as a login."));
+    static final Setting<String> HANDSHAKE = DECLARED.add(
+            protocolText(Setting.secret("handshake", "Text to send on each new socket, such as a login.")));
 
     static final Setting<String> HANDSHAKE_REPLY =
-            protocolText(Setting.text("handshakeReply", "The whole of what the server must then send."));
+            DECLARED.add(protocolText(Setting.text("handshakeReply", "The whole of what the server must then send.")));
 
-    static final Setting<String> LOGIN_REFUSAL = protocolText(
-            Setting.text("loginRefusal", "How that reply starts if the login is wrong, which is retried rarely."));
+    static final Setting<String> LOGIN_REFUSAL = DECLARED.add(protocolText(
+            Setting.text("loginRefusal", "How that reply starts if the login is wrong, which is retried rarely.")));
 
-    static final Setting<String> PING = protocolText(Setting.text("ping", "Text to send to check an idle socket."));
+    static final Setting<String> PING =
+            DECLARED.add(protocolText(Setting.text("ping", "Text to send to check an idle socket.")));
 
     static final Setting<String> PING_REPLY =
-            protocolText(Setting.text("pingReply", "The whole of what the server must answer."));
+            DECLARED.add(protocolText(Setting.text("pingReply", "The whole of what the server must answer.")));
 
-    static final List<Setting<?>> ALL = List.of(
-            HOST,
-            PORT,
-            CONNECT_TIMEOUT,
-            READ_TIMEOUT,
-            ONE_WAY,
-            TLS,
-            VERIFY_HOST_NAME,
-            TRUSTED_CERTIFICATES,
-            KEY_STORE,
-            KEY_STORE_PASSWORD,
-            HANDSHAKE,
-            HANDSHAKE_REPLY,
-            LOGIN_REFUSAL,
-            PING,
-            PING_REPLY);
+    static final List<Setting<?>> ALL = DECLARED.all();
 
     private SocketSettings() {}
 

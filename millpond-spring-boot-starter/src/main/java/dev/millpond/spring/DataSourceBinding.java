@@ -1,12 +1,10 @@
 package dev.millpond.spring;
 
-import dev.millpond.config.Durations;
 import dev.millpond.config.Setting;
 import dev.millpond.config.Settings;
 import dev.millpond.jdbc.JdbcSettings;
 import dev.millpond.jdbc.MillpondDataSource;
 import dev.millpond.pool.PoolSettings;
-import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -25,14 +23,17 @@ import org.springframework.util.StringUtils;
 
 /**
  * Configures the main DataSource. Each source overrides those before it: {@code spring.datasource.*}, HikariCP's keys,
- * Millpond's own, and a bean of connection details. But for the third, that is the order in which Boot sets up HikariCP.
+ * Millpond's own, and a bean of connection details. Boot applies the other three to HikariCP in the same order.
  */
 final class DataSourceBinding {
     private static final Log LOG = LogFactory.getLog(DataSourceBinding.class);
     private static final String HIKARI = "spring.datasource.hikari";
     private static final String MILLPOND = "millpond.datasource";
-    private static final List<Setting<?>> SETTINGS = Stream.concat(
-                    PoolSettings.ALL.stream(), Stream.of(JdbcSettings.SESSION_RESET))
+
+    /** Spring's and HikariCP's keys give the JDBC settings before {@code sessionReset}; the rest are Millpond's own. */
+    static final List<Setting<?>> SETTINGS = Stream.concat(
+                    PoolSettings.ALL.stream(),
+                    JdbcSettings.ALL.stream().dropWhile(setting -> !setting.equals(JdbcSettings.SESSION_RESET)))
             .toList();
 
     private DataSourceBinding() {}
@@ -94,11 +95,9 @@ final class DataSourceBinding {
     private static <T> Settings with(Settings settings, Setting<T> setting, Binder binder) {
         String name = MILLPOND + "." + setting.key();
         try {
-            // Times read as they do for every other pool; Spring would take a bare number for milliseconds.
-            var value = setting.type() == Duration.class
-                    ? binder.bind(name, String.class).map(text -> setting.type().cast(Durations.parse(text.strip())))
-                    : binder.bind(name, setting.type());
-            return value.isBound() ? settings.with(setting, value.get()) : settings;
+            // An empty value, as a placeholder with an empty default gives, counts as not set.
+            String text = binder.bind(name, String.class).orElse("");
+            return text.isBlank() ? settings : settings.with(setting, setting.parse(text));
         } catch (IllegalArgumentException refused) {
             throw new IllegalArgumentException(name + ": " + refused.getMessage(), refused);
         }

@@ -152,6 +152,21 @@ class DataSourceTest {
                 });
     }
 
+    @Test
+    void ownKeysReadAsInAFileAndAnEmptyOneIsNotSet() {
+        application
+                .withPropertyValues(
+                        "spring.datasource.hikari.minimum-idle=8",
+                        "millpond.datasource.max-size=5",
+                        "millpond.datasource.max-waiters=10_000",
+                        "millpond.datasource.fail-fast=yes",
+                        "millpond.datasource.min-size=")
+                .run(context -> assertThat(context.getBean(MillpondDataSource.class)
+                                .getSettings()
+                                .only(PoolSettings.ALL))
+                        .hasToString("{failFast=true, maxSize=5, maxWaiters=10000, minIdle=8}"));
+    }
+
     @ParameterizedTest
     @ValueSource(strings = {"max-sise=3", "max-size=0", "acquire-timeout=30", "sizing=huge"})
     void aMistakeInOwnKeysStopsTheStartAndIsNamed(String mistake) {

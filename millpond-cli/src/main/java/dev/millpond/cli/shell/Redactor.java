@@ -3,7 +3,7 @@ package dev.millpond.cli.shell;
 import dev.millpond.config.Secrets;
 import dev.millpond.config.Setting;
 import dev.millpond.config.Settings;
-import java.net.UnknownHostException;
+import dev.millpond.config.internal.Causes;
 import java.util.List;
 import java.util.Objects;
 
@@ -14,7 +14,6 @@ public final class Redactor {
 
     private static final Setting<String> URL = Setting.text("url", "The database's address.");
     private static final Setting<String> PASSWORD = Setting.secret("password", "The database's password.");
-    private static final int DEEPEST_CAUSE = 4;
 
     private final Settings secrets;
 
@@ -31,27 +30,11 @@ public final class Redactor {
 
     /** Joins the messages of a failure and its causes into one line, with no repeats and no passwords. */
     public String explain(Throwable failure) {
-        String text = "";
-        Throwable cause = failure;
-        for (int depth = 0; cause != null && depth < DEEPEST_CAUSE; depth++, cause = cause.getCause()) {
-            String message = describe(cause);
-            if (!text.contains(message)) {
-                text = text.isEmpty() ? message : text.replaceFirst("\\.$", "") + ": " + message;
-            }
-        }
-        return oneLine(scrub(text));
+        return oneLine(scrub(Causes.messages(failure)));
     }
 
     /** Replaces line breaks, and the control characters that a terminal would obey, with spaces. */
     public static String oneLine(String text) {
         return text.replaceAll("[\\s\\p{Cc}]+", " ").strip();
-    }
-
-    private static String describe(Throwable failure) {
-        String message = failure.getMessage();
-        if (failure instanceof UnknownHostException) {
-            return "unknown host " + message;
-        }
-        return message == null ? failure.getClass().getSimpleName() : message.strip();
     }
 }

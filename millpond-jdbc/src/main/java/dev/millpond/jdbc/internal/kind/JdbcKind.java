@@ -2,6 +2,7 @@ package dev.millpond.jdbc.internal.kind;
 
 import dev.millpond.config.Setting;
 import dev.millpond.config.Settings;
+import dev.millpond.config.SettingsException;
 import dev.millpond.jdbc.JdbcSettings;
 import dev.millpond.jdbc.MillpondDataSource;
 import dev.millpond.jdbc.internal.session.Recipe;
@@ -40,11 +41,14 @@ public final class JdbcKind implements PoolKind {
         List<IllegalArgumentException> faults = new ArrayList<>();
         try {
             if (settings.isSet(JdbcSettings.URL) == settings.isSet(JdbcSettings.DATA_SOURCE_CLASS_NAME)) {
-                throw new IllegalArgumentException("give either url or dataSourceClassName");
+                throw new SettingsException(
+                        "give either ", JdbcSettings.URL, " or ", JdbcSettings.DATA_SOURCE_CLASS_NAME);
             }
             Source.of(recipe(settings), loader);
         } catch (SQLException e) {
-            faults.add(new IllegalArgumentException("url: " + e.getMessage(), e));
+            SettingsException noDriver = new SettingsException(JdbcSettings.URL, ": " + e.getMessage());
+            noDriver.initCause(e);
+            faults.add(noDriver);
         } catch (IllegalArgumentException e) {
             faults.add(e);
         }

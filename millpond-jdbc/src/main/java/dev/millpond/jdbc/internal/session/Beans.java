@@ -2,13 +2,15 @@ package dev.millpond.jdbc.internal.session;
 
 import dev.millpond.config.Durations;
 import dev.millpond.config.Secrets;
+import dev.millpond.config.Setting;
+import dev.millpond.config.internal.Conversions;
+import dev.millpond.config.internal.Spelling;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -75,6 +77,16 @@ public final class Beans {
         }
     }
 
+    /** Tells whether a bean has a setter for a property. */
+    public static boolean has(Object bean, String name) {
+        return setters(bean).map(Beans::propertyOf).anyMatch(name::equalsIgnoreCase);
+    }
+
+    /** Reads a setting's value by the same rules as a property's. */
+    public static <T> T valueOf(Setting<T> setting, Object value) {
+        return setting.type().cast(convert(setting.name(), value, setting.type(), contextLoader()));
+    }
+
     private static Stream<Method> setters(Object bean) {
         return Arrays.stream(bean.getClass().getMethods())
                 .filter(method -> method.getName().matches("set.+") && method.getParameterCount() == 1);
@@ -89,21 +101,18 @@ public final class Beans {
         String word = text.strip();
         try {
             return switch (type.getSimpleName()) {
-                case "String" -> text;
+                case "String", "Integer", "List" -> Conversions.parse(type, text);
                 case "char[]" -> text.toCharArray();
-                case "Integer" -> Integer.valueOf(word);
                 case "Short" -> Short.valueOf(word);
-                case "Long" ->
-                    MILLIS.matcher(word).matches()
-                            ? Long.parseLong(word)
-                            : Durations.parse(word).toMillis();
+                case "Long" -> time(word).toMillis();
+                case "Duration" -> time(word);
                 case "Boolean" -> flag(name, word);
                 case "int[]" ->
                     items(word).map(String::strip).mapToInt(Integer::parseInt).toArray();
                 case "String[]" -> items(text).toArray(String[]::new);
                 default ->
                     type.isEnum()
-                            ? constant(type, word)
+                            ? Conversions.parse(type, word)
                             : create(
                                     name,
                                     value instanceof String
@@ -123,6 +132,12 @@ public final class Beans {
         return Secrets.isSecretName(name) ? Secrets.MASK : '"' + Secrets.mask(text) + '"';
     }
 
+    /** To HikariCP a bare number is milliseconds. */
+    private static Duration time(String word) {
+        return MILLIS.matcher(word).matches() ? Duration.ofMillis(Long.parseLong(word)) : Durations.parse(word);
+    }
+
+    /** To HikariCP any word but "true" is false, even "yes". */
     private static boolean flag(String name, String word) {
         if (!word.equalsIgnoreCase("true") && !word.equalsIgnoreCase("false")) {
             Warnings.replaced(name, show(name, word), false);
@@ -134,15 +149,6 @@ public final class Beans {
         return text.isEmpty()
                 ? Stream.of()
                 : UNESCAPED_COMMA.splitAsStream(text).map(item -> item.replaceAll("\\\\(.)", "$1"));
-    }
-
-    private static Object constant(Class<?> type, String word) {
-        List<?> constants = List.of(type.getEnumConstants());
-        return constants.stream()
-                .filter(each -> ((Enum<?>) each).name().equalsIgnoreCase(word.replace('-', '_')))
-                .findAny()
-                .orElseThrow(() -> new IllegalArgumentException("expected one of "
-                        + constants.toString().toLowerCase(Locale.ROOT).replace('_', '-')));
     }
 
     private static IllegalArgumentException unknown(Object bean, String name) {

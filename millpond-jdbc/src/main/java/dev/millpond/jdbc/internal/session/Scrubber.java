@@ -1,59 +1,49 @@
 package dev.millpond.jdbc.internal.session;
 
 import dev.millpond.config.Secrets;
+import dev.millpond.config.Setting;
+import dev.millpond.config.internal.Redaction;
 import dev.millpond.jdbc.Credentials;
 import dev.millpond.jdbc.JdbcSettings;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Takes secrets out of the failures that the pool logs and throws, since drivers quote URLs and properties. */
 final class Scrubber {
-    /** A shorter secret is hidden only where it stands alone, or every word that holds its letters would go. */
-    private static final int SHORTEST_DISTINCT = 5;
-
     private static final int MOST_LINKS = 16;
 
-    private final Recipe recipe;
-    private final List<String> secrets = new ArrayList<>();
+    private final Redaction redaction = new Redaction();
 
     Scrubber(Recipe recipe) {
-        this.recipe = recipe;
+        for (Setting<String> name : List.of(JdbcSettings.URL, JdbcSettings.CATALOG, JdbcSettings.SCHEMA)) {
+            recipe.settings().find(name).ifPresent(redaction::addOpen);
+        }
         add(recipe.credentials(), recipe.properties());
     }
 
     void add(Credentials login, Map<String, ?> properties) {
-        if (login.password() != null) {
-            secrets.add(login.password());
+        if (login.username() != null) {
+            redaction.addOpen(login.username());
         }
-        properties.forEach((name, value) -> {
-            if (Secrets.isSecretName(name)) {
-                secrets.add(value.toString());
-            }
-        });
-        secrets.removeIf(String::isEmpty);
-        secrets.sort(Comparator.comparing(String::length).reversed());
+        if (login.password() != null) {
+            redaction.addSecret(login.password());
+        }
+        properties.forEach((name, value) ->
+                redaction.addProperty(name, value instanceof char[] chars ? new String(chars) : value.toString()));
     }
 
     String scrub(String text) {
-        String clean = Secrets.scrub(text, recipe.settings(), List.of(JdbcSettings.URL));
-        for (String secret : secrets) {
-            clean = secret.length() >= SHORTEST_DISTINCT
-                    ? clean.replace(secret, Secrets.MASK)
-                    : clean.replaceAll("(?<!\\w)" + Pattern.quote(secret) + "(?!\\w)", Secrets.MASK);
-        }
+        String clean = redaction.apply(text);
         return clean.contains("jdbc:") ? Secrets.mask(clean) : clean; // A supplied DataSource has a URL of its own.
     }
 
-    /** Returns the failure itself if it is an SQLException that shows no secret, and otherwise a clean likeness. */
+    /** Returns the failure itself if it is an SQLException that shows no secret, and otherwise a masked copy. */
     SQLException scrub(Throwable failure) {
         return scrub(failure, MOST_LINKS);
     }
@@ -64,13 +54,28 @@ final class Scrubber {
             return failure instanceof SQLException same ? same : new SQLException(failure.toString(), failure);
         }
         SQLException copy = failure instanceof SQLException sql
-                ? new SQLException(scrub(String.valueOf(sql.getMessage())), sql.getSQLState(), sql.getErrorCode())
+                ? copy(sql, scrub(String.valueOf(sql.getMessage())))
                 : new SQLException(scrub(failure.toString()));
         copy.setStackTrace(failure.getStackTrace());
         if (failure.getCause() != null && links > 0) {
             copy.initCause(scrub(failure.getCause(), links - 1));
         }
         return copy;
+    }
+
+    /** Copies a failure as the nearest of JDBC's own classes, by which callers tell what went wrong. */
+    private static SQLException copy(SQLException failure, String message) {
+        for (Class<?> type = failure.getClass(); type != SQLException.class; type = type.getSuperclass()) {
+            if (type.getPackageName().equals("java.sql")) {
+                try {
+                    return (SQLException) type.getConstructor(String.class, String.class, int.class)
+                            .newInstance(message, failure.getSQLState(), failure.getErrorCode());
+                } catch (ReflectiveOperationException needsMore) {
+                    // A few, such as BatchUpdateException, have no such constructor. Their superclass does.
+                }
+            }
+        }
+        return new SQLException(message, failure.getSQLState(), failure.getErrorCode());
     }
 
     private boolean showsSecret(@Nullable Throwable failure, Set<Throwable> seen) {
