@@ -13,6 +13,7 @@ final class Limits {
     static final int MISTAKES = 1_000;
 
     static final String TOO_DEEP = "nested more than " + NESTING + " levels deep, which is the limit";
+    static final String TOO_LARGE = "aliases expand to more than " + (EXPANDED >> 20) + " MiB, which is the limit";
 
     private Limits() {}
 }

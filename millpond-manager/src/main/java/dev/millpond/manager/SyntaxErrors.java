@@ -1,18 +1,25 @@
 package dev.millpond.manager;
 
 import java.nio.charset.CharacterCodingException;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import org.snakeyaml.engine.v2.exceptions.ComposerException;
 import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 import org.snakeyaml.engine.v2.exceptions.ReaderException;
+import org.snakeyaml.engine.v2.exceptions.ScannerException;
 import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
 
-/** Rewords the parser's failures. Its own messages quote the file, passwords and all, so none becomes a cause. */
+/**
+ * Explains the parser's failures from their type and the characters that they point at. Its own messages quote the file,
+ * passwords and all, so none is shown or becomes a cause.
+ */
 final class SyntaxErrors {
     private static final int NEARBY = 200;
     private static final Pattern SLASH_COMMENT = Pattern.compile("(?m)(?:^ *+|[,{] ++)(?:// |/\\*)");
+
+    /** Characters that plain text may hold but not start with. */
+    private static final String INDICATORS = "@`%!&*|>";
 
     private SyntaxErrors() {}
 
@@ -33,7 +40,6 @@ final class SyntaxErrors {
     }
 
     private static ConfigException reportMarked(MarkedYamlEngineException failure, Mistakes mistakes) {
-        String problem = Objects.requireNonNullElse(failure.getProblem(), "");
         Optional<Mark> at = failure.getProblemMark().or(failure::getContextMark);
         int line = at.map(mark -> mark.getLine() + 1).orElse(0);
         String column = at.map(mark -> " at column " + (mark.getColumn() + 1)).orElse("");
@@ -41,7 +47,7 @@ final class SyntaxErrors {
                 .filter(mark -> mark.getLine() + 1 != line && failure.getContext() != null)
                 .map(mark -> ", " + failure.getContext() + " that starts on line " + (mark.getLine() + 1))
                 .orElse("");
-        String cause = at.flatMap(SyntaxErrors::pastedIn).orElseGet(() -> explain(problem) + context);
+        String cause = at.flatMap(SyntaxErrors::pastedIn).orElseGet(() -> explain(failure) + context);
         return mistakes.fatal(line, "not valid YAML or JSON" + column + ": " + cause);
     }
 
@@ -61,24 +67,44 @@ final class SyntaxErrors {
                 : Optional.empty();
     }
 
-    private static String explain(String problem) {
-        if (problem.contains("TAB")) {
+    private static String explain(MarkedYamlEngineException failure) {
+        if (failure instanceof ComposerException) {
+            return "this alias has no complete anchor before it; text that starts with * needs quotes";
+        }
+        boolean inToken = failure instanceof ScannerException;
+        int found = characterAt(failure.getProblemMark(), 0);
+        int opener = characterAt(failure.getContextMark(), 0);
+        if (found == '\t') {
             return "a tab is used to indent, where YAML allows only spaces";
         }
-        if (problem.contains("escape")) {
+        if (inToken && opener == '"' && followsBackslash(failure.getProblemMark())) {
             return "a backslash in double quotes starts an escape (double it, or use single quotes)";
         }
-        if (problem.contains("cannot start any token")
-                || problem.contains("tag handle")
-                || problem.startsWith("unexpected character")) {
+        if (inToken && (opener == '"' || opener == '\'')) {
+            return "a closing quote is missing, or the colon after a quoted key";
+        }
+        if (inToken ? INDICATORS.indexOf(found) >= 0 || INDICATORS.indexOf(opener) >= 0 : found == '!') {
             return "text that starts with punctuation needs quotes";
         }
-        if (problem.endsWith("but got {")) {
-            return "a comma is missing, or a ${VARIABLE} inside { } or [ ] needs quotes";
+        if (!inToken && (opener == '{' || opener == '[')) {
+            return found == '{'
+                    ? "a comma is missing, or a ${VARIABLE} inside { } or [ ] needs quotes"
+                    : "a comma or a closing bracket is missing, or a value needs quotes";
         }
-        if (problem.startsWith("mapping values") || problem.startsWith("expected <block end>")) {
-            return "the indentation is wrong, a colon or the space after it is missing, or the value needs quotes";
-        }
-        return problem.replaceFirst("(?s)(?:, but (?:found|got)|: ).*", "");
+        return ",]}".indexOf(found) >= 0
+                ? "a comma or a bracket is out of place, or the value needs quotes"
+                : "the indentation is wrong, a colon or the space after it is missing, or the value needs quotes";
+    }
+
+    /** The parser stops at the letter of an unknown escape, or just after that of a malformed one. */
+    private static boolean followsBackslash(Optional<Mark> mark) {
+        return characterAt(mark, -1) == '\\' || characterAt(mark, -2) == '\\';
+    }
+
+    /** Returns the character at a distance from a mark, or 0 if there is none. */
+    private static int characterAt(Optional<Mark> mark, int distance) {
+        int[] text = mark.map(Mark::getBuffer).orElseGet(() -> new int[0]);
+        int index = mark.map(Mark::getPointer).orElse(0) + distance;
+        return index >= 0 && index < text.length ? text[index] : 0;
     }
 }

@@ -50,6 +50,9 @@ public final class LinkKind extends ResourceKind<LinkKind.Link> {
     @Override
     protected ResourceFactory<Link> factory(Settings settings, ClassLoader loader) {
         String address = settings.get(ADDRESS);
+        if (address.equals("pathless") && settings.isSet(path)) {
+            throw new IllegalArgumentException("this server takes no path");
+        }
         return () -> {
             if (address.startsWith("down")) {
                 throw new IOException("cannot reach " + address + " with "

@@ -15,6 +15,8 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -117,6 +119,16 @@ class MistakesTest {
             pools: {p: {type: dev.millpond.pool.PoolItem}}       | is abstract
             pools: {"": {type: link, address: a}}                | must not be blank
             base: &b {type: link, type: link}\\npools: {}        | duplicate key "type"
+            pools: {p: *gone}                                    | :1: not valid YAML or JSON at column 12: this alias
+            a: &a {}\\nb: *a\\npools: {}                          | :2: unknown key "b"
+            a: &a {}\\npools:\\n  <<: *a\\n  <<: *a               | :4: duplicate key "<<"
+            pools: {p: {address: ! a}}                           | tags are not supported
+            pools: {p: {address: !%20 a}}                        | tags are not supported
+            pools: {p: {address: 'a}}                            | a closing quote is missing
+            pools: {p: {address: a}                              | a closing bracket is missing
+            pools: {p: {address: @a}}                            | starts with punctuation
+            pools:\\n  p: a: b                                   | :2: not valid YAML or JSON at column 7: the indentation
+            pools: &a {<<: *a}                                   | no complete anchor
             pools: &a {p: *a}                                    | no complete anchor
             """)
     void namesTheCauseOfABadShape(String file, String cause) {
@@ -250,5 +262,18 @@ class MistakesTest {
         assertThat(mistakesIn(bomb.toString())).singleElement().asString().contains("expand to more than 8 MiB");
         assertThat(mistakesIn("a: &a x\nb: [" + "*a,".repeat(10_001) + "]"))
                 .containsExactly("pools.yaml:2: more than 10000 aliases, which is the limit");
+    }
+
+    @Test
+    void refusesMergesThatMultiplyEvenIfTheyAddNothing() {
+        String keys = IntStream.range(0, 2_000).mapToObj(i -> "k" + i + ": v").collect(Collectors.joining(", "));
+        assertThat(mistakesIn("a: &a {" + keys + "}\nb: {<<: [" + "*a,".repeat(9_000) + "]}"))
+                .containsExactly("pools.yaml:2: " + Limits.TOO_LARGE);
+    }
+
+    @Test
+    void findsTheSettingsThatAKindsPlainExceptionNames() {
+        assertThat(mistakesIn(link("max-size: 2", "PATH: /").replace("here", "pathless")))
+                .containsExactly("pools.yaml:6: pool \"p\": this server takes no PATH");
     }
 }

@@ -161,4 +161,11 @@ class ReadingTest {
                 .contains(new EffectiveSetting("settings", "{apiKey: ****, login: ****, size: 3}", true));
         assertThat(config.toString()).doesNotContain("hunter2");
     }
+
+    @Test
+    void onlyAnUnquotedMergeKeyMergesWhateverItsTag() {
+        String file = "pools: { p: { !!str <<: { type: %s }, settings: { '<<': a, !!merge b: c } } }";
+
+        assertThat(settingsOf(file.formatted(ITEM)).get(ItemKind.SETTINGS)).isEqualTo(Map.of("<<", "a", "b", "c"));
+    }
 }
