@@ -1,9 +1,5 @@
 package dev.millpond.spring;
 
-import dev.millpond.jdbc.SessionReset;
-import dev.millpond.monitor.Sizing;
-import dev.millpond.pool.LendingOrder;
-import dev.millpond.thread.Overflow;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -11,7 +7,7 @@ import org.springframework.boot.context.properties.bind.Name;
 
 /**
  * The keys of one entry of {@code millpond.pools}, for IDEs, which complete a map's values from their class. Nothing is
- * bound to it: each kind checks its own settings. A test holds it equal to their declarations.
+ * bound to it: each kind checks its own settings. GeneratedFilesTest writes it from their declarations.
  *
  * @param type jdbc, threads, socket, corba, tuxedo, or the name of a PoolItem class.
  * @param minSize The fewest resources kept.
@@ -99,13 +95,13 @@ public record PoolProperties(
         Boolean failFast,
         Duration leakThreshold,
         Duration reclaimAfter,
-        LendingOrder lendingOrder,
-        Sizing sizing,
+        dev.millpond.pool.LendingOrder lendingOrder,
+        dev.millpond.monitor.Sizing sizing,
         Integer minThreads,
         Integer maxThreads,
         Duration keepAlive,
         Integer queueCapacity,
-        Overflow overflow,
+        dev.millpond.thread.Overflow overflow,
         Duration overflowTimeout,
         Duration queueTimeout,
         Duration runTimeout,
@@ -123,7 +119,7 @@ public record PoolProperties(
         String schema,
         String connectionInitSql,
         String connectionTestQuery,
-        SessionReset sessionReset,
+        dev.millpond.jdbc.SessionReset sessionReset,
         String host,
         Integer port,
         Duration connectTimeout,

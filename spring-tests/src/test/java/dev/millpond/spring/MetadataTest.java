@@ -3,15 +3,12 @@ package dev.millpond.spring;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millpond.config.Setting;
-import dev.millpond.jdbc.JdbcSettings;
 import dev.millpond.kind.PoolKind;
 import dev.millpond.manager.ConfigReader;
-import dev.millpond.pool.PoolSettings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.reflect.Parameter;
 import java.net.URL;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -38,7 +35,7 @@ class MetadataTest {
     }
 
     private static <T> String defaultOf(Setting<T> setting) {
-        return setting.show(setting.defaultValue().orElseThrow());
+        return setting.defaultValue().map(setting::show).orElse("null");
     }
 
     private static String describe(Parameter component) {
@@ -66,9 +63,6 @@ class MetadataTest {
 
     @Test
     void theMainDataSourceOffersItsSettings() throws IOException {
-        List<Setting<?>> declared = new ArrayList<>(PoolSettings.ALL);
-        declared.add(JdbcSettings.SESSION_RESET);
-
         assertThat(metadata().values())
                 .filteredOn(property -> property.getId().startsWith("millpond.datasource."))
                 .map(property -> List.of(
@@ -76,7 +70,7 @@ class MetadataTest {
                         property.getType(),
                         String.valueOf(property.getDefaultValue()),
                         property.getDescription()))
-                .containsExactlyInAnyOrderElementsOf(declared.stream()
+                .containsExactlyInAnyOrderElementsOf(DataSourceBinding.SETTINGS.stream()
                         .map(setting -> List.of(
                                 "millpond.datasource." + setting.key(),
                                 setting.type().getName(),

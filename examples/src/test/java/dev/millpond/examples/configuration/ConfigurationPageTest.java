@@ -23,7 +23,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.zip.Deflater;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -51,20 +50,6 @@ class ConfigurationPageTest {
 
     static List<Setting<?>> settings() {
         return PoolSettings.ALL;
-    }
-
-    @Test
-    void theTableIsTheDeclarations() throws Exception {
-        String rows = settings().stream()
-                .map(setting -> "| `%s` | `%s` | %s | %s |\n"
-                        .formatted(
-                                setting.key(),
-                                Settings.defaults().show(setting).orElseThrow(),
-                                setting.range(),
-                                setting.meaning()))
-                .collect(Collectors.joining());
-
-        assertThat(page()).contains("| Setting | Default | Range | Meaning |\n|---|---|---|---|\n" + rows + "\n");
     }
 
     @ParameterizedTest

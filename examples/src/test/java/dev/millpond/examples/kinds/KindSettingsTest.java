@@ -80,23 +80,6 @@ class KindSettingsTest {
 
     @ParameterizedTest
     @MethodSource("kinds")
-    void thePageListsEachSetting(Subject subject) throws Exception {
-        String rows = subject.settings().stream().map(KindSettingsTest::row).reduce("", String::concat);
-
-        assertThat(subject.text()).contains("| Setting | Default | Meaning |\n|---|---|---|\n" + rows + "\n");
-    }
-
-    private static String row(Setting<?> setting) {
-        String fallback = Settings.defaults()
-                .show(setting)
-                .map(value -> "`" + value + "`")
-                .orElse("none");
-        return "| `%s` | %s | %s |\n"
-                .formatted(setting.key(), setting.isRequired() ? "required" : fallback, setting.meaning());
-    }
-
-    @ParameterizedTest
-    @MethodSource("kinds")
     void theFileOnThePageIsValid(Subject subject, @TempDir Path folder) throws Exception {
         String yaml = subject.text().split("```yaml\n", 2)[1].split("```", 2)[0].replaceAll("\\$\\{\\w+}", "secret");
 
