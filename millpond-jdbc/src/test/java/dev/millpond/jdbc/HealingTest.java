@@ -26,6 +26,19 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class HealingTest extends PoolTestBase {
+    @Test
+    void anInMemoryDatabaseThatWasShutDownIsKeptAliveAgain() throws Exception {
+        MillpondDataSource pool = pool(Db.H2);
+        try (Connection connection = pool.getConnection()) {
+            connection.createStatement().execute("SHUTDOWN");
+        }
+        String table = newTable(pool);
+
+        pool.evictConnection(pool.getConnection());
+
+        assertThat(count(pool, table)).isEqualTo("0");
+    }
+
     private static int failuresOf(DataSource pool, String sql) {
         return (int) IntStream.range(0, 5)
                 .filter(i -> catchThrowable(() -> execute(pool, sql)) != null)

@@ -66,6 +66,27 @@ class InMemoryTest extends PoolTestBase {
     }
 
     @Test
+    void survivesACloseOnAnotherThread() throws Exception {
+        Connection connection = threads.submit(() -> pool.getConnection()).get();
+        connection.setAutoCommit(false);
+        execute(connection, "INSERT INTO kept VALUES (2)");
+        connection.close();
+    }
+
+    @Test
+    void survivesAReclaim() throws Exception {
+        Connection leaked = pool.getConnection();
+        leaked.setAutoCommit(false);
+        execute(leaked, "INSERT INTO kept VALUES (2)");
+        pool.setReclaimAfter(100);
+        eventually(() -> {
+            clock.advance(Duration.ofMillis(100));
+            return leaked.isClosed();
+        });
+        pool.setReclaimAfter(0);
+    }
+
+    @Test
     void survivesItsLifetime() {
         clock.advance(Duration.ofHours(1));
         eventually(() -> pool.stats().created() == 2);

@@ -9,20 +9,23 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import dev.millpond.monitor.Health;
 import dev.millpond.monitor.PoolStats;
 import dev.millpond.testkit.ManualClock;
+import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -57,7 +60,17 @@ class OtherThreadTest extends PoolTestBase {
         commit.get();
         close.get();
         borrower.shutdown();
-        assertThat(pool.stats()).extracting(PoolStats::idle, PoolStats::created).containsExactly(1, 1L);
+        pool.setConnectionTimeout(0);
+        pool.getConnection().close();
+        assertThat(pool.stats().created()).isEqualTo(byTheBorrower ? 2 : 1);
+    }
+
+    private void closeOnAnotherThread(Connection connection) throws Exception {
+        threads.submit(() -> {
+                    connection.close();
+                    return null;
+                })
+                .get();
     }
 
     @Test
@@ -71,10 +84,8 @@ class OtherThreadTest extends PoolTestBase {
             return "";
         });
         MillpondDataSource pool = pool(driver.dataSource());
+        closeOnAnotherThread(pool.getConnection()); // From here on, such a close reuses the connection.
         for (int round = 0; round < 200; round++) {
-            if (round % 2 == 0) {
-                pool.renew(); // A new connection is biased to its borrower again.
-            }
             Connection connection = pool.getConnection();
             String id = String.valueOf(borrow.get());
             Future<?> closer = threads.submit(() -> {
@@ -93,6 +104,7 @@ class OtherThreadTest extends PoolTestBase {
             closer.get();
         }
         assertThat(strays).hasValue(0);
+        assertThat(pool.stats().created()).isEqualTo(2);
     }
 
     @ParameterizedTest
@@ -157,18 +169,15 @@ class OtherThreadTest extends PoolTestBase {
         return db.server().query("SELECT count(*) FROM " + running + " LIKE '%(600) AS " + tag + "'");
     }
 
-    @Test
-    void aConnectionHandedFromThreadToThreadIsReused() throws Exception {
-        MillpondDataSource pool = pool(Db.H2);
+    @ParameterizedTest
+    @EnumSource(names = {"H2", "SQLITE"})
+    void anInMemoryConnectionHandedFromThreadToThreadIsReused(Db db) throws Exception {
+        MillpondDataSource pool = pool(db);
         for (int i = 0; i < 3; i++) {
             Connection connection = pool.getConnection();
             connection.setAutoCommit(false);
             threads.submit(() -> query(connection, "SELECT 1")).get();
-            threads.submit(() -> {
-                        connection.close();
-                        return null;
-                    })
-                    .get();
+            closeOnAnotherThread(connection);
         }
         assertThat(pool.stats()).extracting(PoolStats::idle, PoolStats::created).containsExactly(1, 1L);
     }
@@ -204,19 +213,91 @@ class OtherThreadTest extends PoolTestBase {
         assertThat(pool.stats().created()).isEqualTo(2);
     }
 
-    @Test
-    void closingDoesNotRelyOnAMethodThatTheBorrowersThreadOverrides() throws Exception {
-        MillpondDataSource pool = pool(Db.H2);
-        FutureTask<Connection> borrow = new FutureTask<>(pool::getConnection);
-        new Thread(borrow) {
-            @Override
-            public StackTraceElement[] getStackTrace() {
-                throw new UnsupportedOperationException();
+    @ParameterizedTest
+    @EnumSource
+    void closingOnAnotherThreadRollsBackAndReplacesOnlyWhatWasLentAtFirst(Db db, @TempDir Path folder)
+            throws Exception {
+        MillpondDataSource pool = switch (db) {
+            case H2 -> pool("jdbc:h2:" + folder.resolve("db"));
+            case SQLITE -> pool("jdbc:sqlite:" + folder.resolve("db"));
+            default -> pool(db);
+        };
+        pool.setMaximumPoolSize(2);
+        String table = newTable(pool);
+        for (int round = 0; round < 4; round++) {
+            for (Connection connection : borrow(pool, 2)) {
+                connection.setAutoCommit(false);
+                execute(connection, "INSERT INTO " + table + " VALUES (1)");
+                closeOnAnotherThread(connection);
             }
-        }.start();
+        }
+        assertThat(count(pool, table)).isEqualTo("0");
+        assertThat(pool.stats().created()).isEqualTo(4);
+        assertThat(logged("closed by another thread than the one")).hasSize(1);
+        pool.close();
+    }
 
-        borrow.get().close();
+    @Test
+    void closingOnAnotherThreadAbortsBeforeAnyRollback() throws Exception {
+        Connection connection = pool(driver.dataSource()).getConnection();
+        connection.setAutoCommit(false);
+        execute(connection, "INSERT");
 
-        assertThat(pool.stats()).extracting(PoolStats::idle, PoolStats::created).containsExactly(1, 1L);
+        closeOnAnotherThread(connection);
+
+        assertThat(driver.calls)
+                .filteredOn(call -> call.matches("Connection.(abort|rollback|commit|close)"))
+                .isEqualTo(List.of("Connection.abort", "Connection.rollback", "Connection.close"));
+    }
+
+    @Test
+    void aCommitThatThePoolsRollbackMayHaveOvertakenDoesNotReportSuccess() throws Exception {
+        Connection connection = pool(driver.dataSource()).getConnection();
+        connection.setAutoCommit(false);
+        driver.answers.put("Connection.commit", arguments -> {
+            eventually(() -> driver.count("Connection.rollback") == 1);
+            return null;
+        });
+        Future<Throwable> commit = threads.submit(() -> catchThrowable(connection::commit));
+        eventually(() -> driver.count("Connection.commit") == 1);
+
+        connection.abort(Runnable::run);
+
+        assertThat(commit.get()).hasFieldOrPropertyWithValue("SQLState", "08007");
+    }
+
+    @Test
+    void closingFromInsideACallAbortsWithoutWaitingForIt() throws Exception {
+        MillpondDataSource pool = pool(driver.dataSource());
+        pool.setResetTimeout(Duration.ofDays(1).toMillis());
+        Future<String> call = threads.submit(() -> {
+            Connection connection = pool.getConnection();
+            driver.answers.put("Connection.nativeSQL", arguments -> {
+                connection.close();
+                return "";
+            });
+            return connection.nativeSQL("");
+        });
+        eventually(call::isDone);
+        eventually(() -> pool.stats().created() == 2);
+    }
+
+    @Test
+    void aReclaimedPrivateDatabaseIsNotLentAgainWhileACallIsInIt() throws Exception {
+        DatabaseMetaData metadata = driver.make(DatabaseMetaData.class);
+        driver.answers.put("Connection.getMetaData", arguments -> metadata);
+        driver.answers.put("DatabaseMetaData.getURL", arguments -> "jdbc:duckdb:");
+        CountDownLatch release = new CountDownLatch(1);
+        driver.answers.put("Connection.nativeSQL", arguments -> String.valueOf(release.await(1, TimeUnit.HOURS)));
+        MillpondDataSource pool = pool(driver.dataSource());
+        Future<String> call = threads.submit(() -> pool.getConnection().nativeSQL(""));
+        eventually(() -> driver.count("Connection.nativeSQL") == 1);
+
+        pool.setReclaimAfter(100);
+
+        eventually(() -> pool.stats().created() == 2);
+        assertThat(driver.count("DataSource.getConnection")).isEqualTo(2);
+        release.countDown();
+        call.get();
     }
 }

@@ -101,6 +101,7 @@ record Delegation(Target target, Method method) {
                     }
                     try {
                     %s} catch (Throwable failure) {
+                        loan.unjudgedFailures++;
                         failed(failure);
                         throw failure;
                     }
@@ -108,16 +109,19 @@ record Delegation(Target target, Method method) {
         }
         String delegate = target.type() == ResultSet.class ? "requireOpen(rows)" : target.field();
         String enter = method.getName().equals("free") ? "if (!tryEnter()) {\n    return;\n}" : "enter();";
+        String loan = target.type() == Connection.class ? "this" : "loan";
         return """
                 %s
                 try {
                 %s} catch (Throwable failure) {
+                    %s.unjudgedFailures++;
                     failed(failure);
                     throw failure;
                 } finally {
                     %s();
                 }
-                """.formatted(enter, (preparation() + call(delegate)).indent(4), isWork() ? "exitAfterWork" : "exit");
+                """.formatted(
+                        enter, (preparation() + call(delegate)).indent(4), loan, isWork() ? "exitAfterWork" : "exit");
     }
 
     /** These run for every cell, so they check only that the result set is open. */

@@ -1,6 +1,6 @@
 package dev.millpond.jdbc.internal.handle;
 
-import dev.millpond.jdbc.internal.session.Marks;
+import dev.millpond.jdbc.internal.session.DirtyFlags;
 import dev.millpond.jdbc.internal.session.Session;
 import dev.millpond.jdbc.internal.vendor.Property;
 import dev.millpond.pool.internal.Engine;
@@ -89,8 +89,9 @@ public final class ConnectionHandle extends ForwardingConnection {
     void noteSql(@Nullable String sql) {
         int effects = sql == null ? 0 : session.scanner().scan(sql);
         if (effects != 0) {
-            mark(effects);
-            if ((effects & Marks.TRANSACTION_MODE) != 0 && session.dialect().setTransactionLasts()) {
+            flag(effects);
+            if ((effects & DirtyFlags.TRANSACTION_MODE) != 0
+                    && session.dialect().setTransactionLasts()) {
                 mayChange(Property.ISOLATION);
             }
         }
@@ -98,8 +99,8 @@ public final class ConnectionHandle extends ForwardingConnection {
 
     /** Notes that the borrower has one of the driver's own objects, and so may do anything unseen. */
     void expose() {
-        if ((marks & Marks.EXPOSED) == 0) {
-            mark(Marks.EXPOSED | Marks.PROPERTIES);
+        if ((flags() & DirtyFlags.EXPOSED) == 0) {
+            flag(DirtyFlags.EXPOSED | DirtyFlags.PROPERTIES);
             register();
             session.properties().anyMayChange();
         }
@@ -107,17 +108,17 @@ public final class ConnectionHandle extends ForwardingConnection {
 
     void mayChange(Property property) {
         if (session.properties().mayChange(property)) {
-            mark(Marks.PROPERTIES);
+            flag(DirtyFlags.PROPERTIES);
         }
     }
 
     /** Notes what a failure of a call means for the connection. */
     void judge(Throwable failure) {
-        int meaning = session.judge(failure);
+        int meaning = session.flagsFor(failure);
         if (meaning != 0) {
-            mark(meaning);
+            flag(meaning);
             // Interrupting a virtual thread closes its socket, which says nothing about the server.
-            if ((meaning & (Marks.BROKEN | Marks.WRITE_REFUSED)) != 0
+            if ((meaning & (DirtyFlags.BROKEN | DirtyFlags.WRITE_REFUSED)) != 0
                     && !Thread.currentThread().isInterrupted()) {
                 slot.engine().suspectAll();
             }
@@ -132,6 +133,7 @@ public final class ConnectionHandle extends ForwardingConnection {
             setter.run();
             session.properties().changed(property, value);
         } catch (Throwable failure) {
+            unjudgedFailures++;
             failed(failure);
             throw failure;
         } finally {
@@ -142,10 +144,10 @@ public final class ConnectionHandle extends ForwardingConnection {
     @Override
     public void setAutoCommit(boolean autoCommit) throws SQLException {
         set(Property.AUTO_COMMIT, autoCommit, () -> {
-            // Work under autocommit is over, and switching to it commits.
-            boolean settled = autoCommit || connection.getAutoCommit();
+            // Nothing is left to roll back if autocommit was on, or is switched on, which commits.
+            boolean committed = autoCommit || connection.getAutoCommit();
             connection.setAutoCommit(autoCommit);
-            worked &= !settled;
+            uncommitted &= !committed;
         });
     }
 
@@ -211,7 +213,7 @@ public final class ConnectionHandle extends ForwardingConnection {
         try {
             set(Property.CLIENT_INFO, null, () -> {
                 setter.run();
-                worked = true;
+                uncommitted = true;
             });
         } catch (SQLClientInfoException e) {
             throw e;
@@ -225,30 +227,34 @@ public final class ConnectionHandle extends ForwardingConnection {
     @Override
     public void setShardingKey(ShardingKey key) throws SQLException {
         super.setShardingKey(key);
-        mark(Marks.UNSAFE);
+        flag(DirtyFlags.UNSAFE);
     }
 
     @Override
     public void setShardingKey(ShardingKey key, ShardingKey superKey) throws SQLException {
         super.setShardingKey(key, superKey);
-        mark(Marks.UNSAFE);
+        flag(DirtyFlags.UNSAFE);
     }
 
     @Override
     public boolean setShardingKeyIfValid(ShardingKey key, int timeout) throws SQLException {
-        mark(Marks.UNSAFE);
+        flag(DirtyFlags.UNSAFE);
         return super.setShardingKeyIfValid(key, timeout);
     }
 
     @Override
     public boolean setShardingKeyIfValid(ShardingKey key, ShardingKey superKey, int timeout) throws SQLException {
-        mark(Marks.UNSAFE);
+        flag(DirtyFlags.UNSAFE);
         return super.setShardingKeyIfValid(key, superKey, timeout);
     }
 
     @Override
     public void commit() throws SQLException {
         endTransaction(super::commit);
+        if (session.isAborted()) {
+            // With a driver that cannot abort, the pool's rollback may have come first and left nothing to commit.
+            throw new SQLException("The connection was aborted during the commit, whose outcome is unknown", "08007");
+        }
     }
 
     @Override
@@ -259,10 +265,10 @@ public final class ConnectionHandle extends ForwardingConnection {
     private void endTransaction(Action ending) throws SQLException {
         enter();
         try {
-            worked = false; // First, so that a statement that another thread runs meanwhile is not forgotten.
+            uncommitted = false; // First, so that a statement that another thread runs meanwhile is not forgotten.
             ending.run();
         } catch (Throwable failure) {
-            worked = true;
+            uncommitted = true;
             throw failure;
         } finally {
             exit();
@@ -270,7 +276,7 @@ public final class ConnectionHandle extends ForwardingConnection {
     }
 
     private void noteSavepoint() {
-        mark(session.dialect().savepointBeginsTransaction() ? Marks.TRANSACTION : 0);
+        flag(session.dialect().savepointBeginsTransaction() ? DirtyFlags.TRANSACTION : 0);
     }
 
     @Override
@@ -285,7 +291,7 @@ public final class ConnectionHandle extends ForwardingConnection {
         return super.setSavepoint(name);
     }
 
-    /** The pool marks the driver's requests itself, and they do not nest. */
+    /** Does nothing: the pool tells the driver of each borrow itself, and requests do not nest. */
     @Override
     public void beginRequest() {}
 
@@ -299,21 +305,25 @@ public final class ConnectionHandle extends ForwardingConnection {
         }
         try {
             boolean valid = connection.isValid(timeout);
-            mark(valid ? 0 : Marks.BROKEN);
+            flag(valid ? 0 : DirtyFlags.BROKEN);
             return valid;
         } finally {
             exit();
         }
     }
 
-    /** Gives back a connection that the driver has closed, since a caller who hears "closed" may not close it. */
     @Override
     public boolean isClosed() throws SQLException {
+        giveBackIfDriverClosedIt();
+        return !isOpen();
+    }
+
+    /** A caller who hears "closed" may never call {@code close}, and the pool would lose the place. */
+    private void giveBackIfDriverClosedIt() throws SQLException {
         if (isOpen() && connection.isClosed()) {
             used = true;
             close();
         }
-        return !isOpen();
     }
 
     @Override
@@ -321,8 +331,7 @@ public final class ConnectionHandle extends ForwardingConnection {
         if (!slot.beginReturn(stamp)) {
             return;
         }
-        catchUpWithOwner();
-        if (!hasCallsInFlight() && !used) {
+        if (seesAllCalls() && !hasCallsInFlight() && !used) {
             slot.finish();
         } else {
             new Return(this).finish();
@@ -336,8 +345,7 @@ public final class ConnectionHandle extends ForwardingConnection {
             throw new SQLException("abort needs an executor");
         }
         if (slot.beginReturn(stamp)) {
-            session.discard();
-            new Return(this).endObjects();
+            new Return(this).discard();
             slot.finishAborted("it was aborted");
         }
     }
@@ -346,10 +354,7 @@ public final class ConnectionHandle extends ForwardingConnection {
     public void repair(@Nullable Throwable cause) {
         SQLException clean = cause == null ? null : session.scrub(cause);
         if (slot.beginReturn(stamp)) {
-            session.discard();
-            Return ending = new Return(this);
-            session.borrow = ending;
-            ending.endObjects();
+            new Return(this).discard();
             slot.finishBroken(clean);
         }
     }

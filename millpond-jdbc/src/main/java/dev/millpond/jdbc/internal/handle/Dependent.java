@@ -2,7 +2,7 @@ package dev.millpond.jdbc.internal.handle;
 
 /** A handle that was reached through a borrowed connection, and stops working when that is closed. */
 public abstract class Dependent extends Handle {
-    private final ConnectionHandle loan;
+    final ConnectionHandle loan;
 
     Dependent(ConnectionHandle loan) {
         this.loan = loan;

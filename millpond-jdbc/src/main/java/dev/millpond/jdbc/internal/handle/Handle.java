@@ -36,12 +36,14 @@ public abstract class Handle {
 
     /** Ends a call that may have opened a transaction. */
     final void exitAfterWork() {
-        loan().worked = true;
+        loan().uncommitted = true;
         exit();
     }
 
+    /** Notes a failure of a call. The catch block has raised {@link Loan#unjudgedFailures}. */
     final void failed(Throwable failure) {
         loan().judge(failure);
+        loan().unjudgedFailures--;
     }
 
     /** Notes what SQL that is about to be sent will leave behind. */

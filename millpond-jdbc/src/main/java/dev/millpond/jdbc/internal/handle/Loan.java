@@ -1,28 +1,28 @@
 package dev.millpond.jdbc.internal.handle;
 
-import dev.millpond.jdbc.internal.session.Marks;
+import dev.millpond.jdbc.internal.session.DirtyFlags;
 import dev.millpond.jdbc.internal.session.Session;
 import dev.millpond.pool.internal.Slot;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One borrow, and the calls in flight through its handles. Any thread may close it, and its connection is cleaned and lent
- * again only when no call is left, so none can reach the next borrower.
+ * One borrow, and the calls in flight through its handles. Its connection is lent again only when it is certain that no call
+ * is left, so none can reach the next borrower.
  *
  * <p>A call counts itself in and then checks that the borrow is open; closing ends the borrow and then reads the counts.
- * For one to see the other, each needs a fence between its two steps. Other threads ("guests") count atomically, which is
- * one. The borrowing thread, which nearly always makes every call and closes too, pays for none: a guest that closes
- * supplies its fence by bringing it to a safepoint, as biased locking did. That is slow, so from then on all threads are
- * guests on that connection.
+ *
+ * <ul>
+ *   <li>The <i>owner</i> is the borrowing thread, which nearly always makes every call and closes too. It uses plain fields,
+ *       which are exact when it reads them itself.
+ *   <li>Every other thread is a <i>guest</i>, and counts atomically in the {@link Session}. Both steps of each side are then
+ *       volatile, so the closer sees the call or the call sees the close.
+ * </ul>
+ *
+ * <p>A guest that closes cannot rule out a call of the owner's, so that connection is replaced. From then on the pool's
+ * borrows have no owner, and any thread can close them.
  */
 public abstract class Loan extends Handle {
-    private static final VarHandle OWNER_CALLS = field("ownerCalls");
-    private static final VarHandle GUEST_CALLS = field("guestCalls");
-    private static final VarHandle MARKS = field("marks");
-
     final Slot<Session> slot;
     final Session session;
     final long stamp;
@@ -30,32 +30,29 @@ public abstract class Loan extends Handle {
     /** The borrowing thread, or null if all threads are guests. */
     final @Nullable Thread owner;
 
-    @SuppressWarnings("unused") // Through its VarHandle. Written by the owner alone.
+    // Written by the owner alone. To a guest they are hints, on which no safety may rest.
     private int ownerCalls;
+    private int ownerFlags;
 
-    private volatile int guestCalls;
-
-    /** The {@code Marks} of what this borrow has done. */
-    volatile int marks;
+    /** Written under the session's lock. */
+    private volatile int guestFlags;
 
     // Written inside calls, and read when none is in flight.
     boolean used;
     /** Whether work was done since the last commit or rollback. */
-    boolean worked;
+    boolean uncommitted;
+
+    /**
+     * Failures that were caught and not yet turned into flags. A catch block raises it before it calls anything, so it stays
+     * above 0 if the stack overflows there.
+     */
+    int unjudgedFailures;
 
     Loan(Slot<Session> slot) {
         this.slot = slot;
         this.session = slot.resource();
         this.stamp = slot.stamp();
-        this.owner = session.changesThreads ? null : Thread.currentThread();
-    }
-
-    private static VarHandle field(String name) {
-        try {
-            return MethodHandles.lookup().findVarHandle(Loan.class, name, int.class);
-        } catch (ReflectiveOperationException e) {
-            throw new LinkageError(name, e);
-        }
+        this.owner = session.countsAllCallsAtomically() ? null : Thread.currentThread();
     }
 
     final boolean isOpen() {
@@ -64,9 +61,15 @@ public abstract class Loan extends Handle {
 
     @Override
     final boolean tryEnter() {
-        count(1);
+        if (Thread.currentThread() == owner) {
+            ownerCalls++;
+        } else if (isOpen()) { // Or an old handle would disturb the count of later borrows.
+            session.addGuestCalls(1);
+        } else {
+            return false;
+        }
         if (!isOpen()) {
-            count(-1);
+            exit();
             return false;
         }
         used = true;
@@ -75,45 +78,39 @@ public abstract class Loan extends Handle {
 
     @Override
     final void exit() {
-        count(-1);
-    }
-
-    private void count(int change) {
         if (Thread.currentThread() == owner) {
-            OWNER_CALLS.setOpaque(this, ownerCalls + change); // Opaque, so that the compiler keeps it in its place.
+            ownerCalls--;
         } else {
-            int unused = (int) GUEST_CALLS.getAndAdd(this, change);
+            session.addGuestCalls(-1);
         }
     }
 
-    /** Makes the owner's count, and all that it wrote before, visible to this thread. Call it once the borrow has ended. */
-    final void catchUpWithOwner() {
-        if (owner != null && owner != Thread.currentThread()) {
-            session.changesThreads = true;
-            try {
-                Safepoints.await(owner);
-            } catch (SecurityException forbidden) {
-                // What the owner did stays unknown, so assume the worst.
-                used = true;
-                mark(Marks.UNSAFE | Marks.TRANSACTION);
-            }
-        }
+    /** Tells whether the counts and flags that this thread reads are exact. */
+    final boolean seesAllCalls() {
+        return owner == null || owner == Thread.currentThread();
     }
 
-    /** Call it once the borrow has ended. After a false, all that the calls wrote is visible. */
+    final boolean ownerIsInCall() {
+        return ownerCalls != 0;
+    }
+
+    /** Once the borrow has ended, false is final for a thread that {@link #seesAllCalls}, and makes their writes visible. */
     final boolean hasCallsInFlight() {
-        if (guestCalls != 0 || (int) OWNER_CALLS.getOpaque(this) != 0) {
-            return true;
-        }
-        if (session.changesThreads) {
-            catchUpWithOwner(); // Again: the count of a call that has just ended may have overtaken its other writes.
-        }
-        return false;
+        return session.hasGuestCalls() || ownerIsInCall();
     }
 
-    final void mark(int bits) {
-        if ((marks & bits) != bits) {
-            int unused = (int) MARKS.getAndBitwiseOr(this, bits);
+    /** Returns the {@link DirtyFlags} of what this borrow has done. */
+    final int flags() {
+        return ownerFlags | guestFlags | (unjudgedFailures == 0 ? 0 : DirtyFlags.UNSAFE);
+    }
+
+    final void flag(int bits) {
+        if (Thread.currentThread() == owner) {
+            ownerFlags |= bits;
+        } else if ((guestFlags & bits) != bits) {
+            synchronized (session) {
+                guestFlags |= bits;
+            }
         }
     }
 

@@ -1,6 +1,6 @@
 package dev.millpond.jdbc.internal.handle;
 
-import dev.millpond.jdbc.internal.session.Marks;
+import dev.millpond.jdbc.internal.session.DirtyFlags;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -21,7 +21,7 @@ public abstract class OpenObject extends Dependent {
     /** How many more may be added on top of this one before the chain is swept. */
     private int addsLeft;
 
-    /** Not volatile: a thread that misses it meets the driver's closed object, or the end of the borrow. */
+    /** Not volatile: a thread that reads it stale still fails, on the driver's closed object or the ended borrow. */
     boolean ended;
 
     OpenObject(ConnectionHandle loan) {
@@ -92,10 +92,11 @@ public abstract class OpenObject extends Dependent {
         }
         try {
             if (isReadByOtherThan(Thread.currentThread())) {
-                loan().mark(Marks.UNSAFE);
+                loan().flag(DirtyFlags.UNSAFE);
             }
             closeDelegate();
         } catch (Throwable failure) {
+            loan.unjudgedFailures++;
             failed(failure);
             throw failure;
         } finally {

@@ -15,7 +15,7 @@ public final class ResultSetHandle extends ForwardingResultSet {
     private @Nullable StatementHandle statement;
 
     /**
-     * The thread that may be reading; null after the last row. Set inside a guarded call. The borrowing thread is the
+     * The thread that may be reading; null after the last row. Set inside a guarded call. The owner is the
      * reader from the start, so that its loop never takes the slow branch and the compiler can lift the checks out.
      */
     private @Nullable Thread reader;
@@ -40,6 +40,7 @@ public final class ResultSetHandle extends ForwardingResultSet {
             return false;
         } catch (Throwable failure) {
             reader = null;
+            loan.unjudgedFailures++;
             failed(failure);
             throw failure;
         }

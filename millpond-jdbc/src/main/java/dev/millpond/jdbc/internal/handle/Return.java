@@ -1,13 +1,13 @@
 package dev.millpond.jdbc.internal.handle;
 
-import dev.millpond.jdbc.internal.session.Marks;
+import dev.millpond.jdbc.internal.session.DirtyFlags;
 import dev.millpond.jdbc.internal.session.Session;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** The end of a borrow that used its connection. */
+/** Ends a borrow that may have used its connection: cleans the connection, or has it replaced. */
 final class Return implements Session.Borrow {
     /** How long calls in flight get to end by themselves, and then between cancellations. */
     private static final long CANCEL_EVERY_MILLIS = 100;
@@ -27,12 +27,13 @@ final class Return implements Session.Borrow {
         Session session = loan.session;
         boolean clean;
         try {
-            clean = !loan.hasCallsInFlight()
+            clean = loan.seesAllCalls()
+                    && !loan.hasCallsInFlight()
                     && OpenObject.firstOpen(loan.ownersObjects) == null
                     && OpenObject.firstOpen(loan.guestsObjects) == null
-                    && session.cleanup().tryWithoutServer(loan.marks, loan.worked);
+                    && session.cleanup().tryWithoutServer(loan.flags(), loan.uncommitted);
         } catch (Throwable failure) {
-            clean = false; // The full cleanup meets it again, if it matters.
+            clean = false; // The full cleanup repeats these steps, and reports a failure.
         }
         if (clean) {
             session.borrow = null;
@@ -55,11 +56,39 @@ final class Return implements Session.Borrow {
             } else {
                 loan.slot.finishBroken(null);
             }
-        } else if (session.needsNoIo() && (loan.marks & Marks.EXPOSED) == 0 && !loan.hasCallsInFlight()) {
+        } else if (!loan.seesAllCalls()) {
+            session.noteClosedByGuest();
+            ending.discard();
+            loan.slot.retire("it was closed by another thread than its borrower");
+            loan.slot.finishAfter(ignored -> ending.abortAfterCalls());
+        } else if (loan.ownerIsInCall()) {
+            // The owner closes from a driver's callback, or its stack overflowed in a call. Waiting would not end
+            // either.
+            ending.discard();
+            loan.slot.finishAborted("it was closed in the middle of a call");
+        } else if (session.isEmbeddedInMemory()
+                && (loan.flags() & DirtyFlags.EXPOSED) == 0
+                && !loan.hasCallsInFlight()) {
             ending.cleanHere(closer);
         } else {
             loan.slot.finishAfter(ignored -> ending.clean(closer));
         }
+    }
+
+    /** Makes the handles inert, and has the connection aborted when it is destroyed. */
+    void discard() {
+        loan.session.discard();
+        loan.session.borrow = this;
+        endObjects();
+    }
+
+    /**
+     * Rolls back by ending the session. After a plain rollback, a call that was not seen could still run: a commit would
+     * report success for lost work, and a statement under autocommit would commit part of the transaction.
+     */
+    private void abortAfterCalls() throws SQLException, InterruptedException {
+        awaitCalls();
+        loan.session.destroy();
     }
 
     private void cleanHere(Thread closer) {
@@ -78,11 +107,11 @@ final class Return implements Session.Borrow {
         try {
             for (OpenObject object : openObjects()) {
                 if (object.isReadByOtherThan(closer)) {
-                    loan.mark(Marks.UNSAFE);
+                    loan.flag(DirtyFlags.UNSAFE);
                 }
                 close(object);
             }
-            String unfit = session.cleanup().run(loan.marks, loan.worked);
+            String unfit = session.cleanup().run(loan.flags(), loan.uncommitted);
             session.borrow = null;
             if (unfit != null) {
                 loan.slot.retire(unfit);
@@ -98,14 +127,13 @@ final class Return implements Session.Borrow {
         try {
             object.closeDelegate();
         } catch (SQLException | RuntimeException failure) {
-            loan.mark(Marks.UNSAFE); // The rollback must still be tried.
+            loan.flag(DirtyFlags.UNSAFE); // The rollback must still be tried.
         }
     }
 
     @Override
     public void stop() throws InterruptedException {
-        loan.catchUpWithOwner();
-        boolean unseenCalls = (loan.marks & Marks.EXPOSED) != 0
+        boolean unseenCalls = (loan.flags() & DirtyFlags.EXPOSED) != 0
                 || allObjects().stream().anyMatch(object -> object.isReadByOtherThan(Thread.currentThread()));
         endObjects();
         if (unseenCalls) {
@@ -114,7 +142,7 @@ final class Return implements Session.Borrow {
         awaitCalls();
     }
 
-    /** Cancels statements until no call is in flight. The pool interrupts it if that takes too long. */
+    /** Cancels statements until it sees no call in flight. The pool interrupts it if that takes too long. */
     private void awaitCalls() throws InterruptedException {
         for (long millis = 0; loan.hasCallsInFlight(); millis++) {
             if (millis % CANCEL_EVERY_MILLIS == 1) {
@@ -139,7 +167,9 @@ final class Return implements Session.Borrow {
     }
 
     private List<OpenObject> openObjects() {
-        return allObjects().stream().filter(object -> !object.ended).toList();
+        List<OpenObject> open = allObjects();
+        open.removeIf(object -> object.ended);
+        return open;
     }
 
     private List<OpenObject> allObjects() {

@@ -1,6 +1,6 @@
 package dev.millpond.jdbc.internal.handle;
 
-import dev.millpond.jdbc.internal.session.Marks;
+import dev.millpond.jdbc.internal.session.DirtyFlags;
 import dev.millpond.jdbc.internal.vendor.Property;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -39,7 +39,7 @@ public class StatementHandle extends ForwardingStatement {
     final void endResults() {
         if (results != null) {
             if (isReadByOtherThan(Thread.currentThread())) {
-                loan().mark(Marks.UNSAFE);
+                loan().flag(DirtyFlags.UNSAFE);
             }
             for (OpenObject each = results; each != null; each = each.older) {
                 each.end();

@@ -27,7 +27,8 @@ final class Streams {
         }
         try {
             return read.run();
-        } catch (IOException failure) {
+        } catch (IOException | Error failure) {
+            loan.unjudgedFailures++;
             loan.failed(failure);
             throw failure;
         } finally {

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Undoes a borrow of one connection. The order matters: switching autocommit on commits, so the rollback comes first. */
 public final class Cleanup {
-    private static final int NEEDS_SERVER = ~(Marks.PROPERTIES | Marks.TRANSACTION);
+    private static final int NEEDS_SERVER = ~(DirtyFlags.PROPERTIES | DirtyFlags.TRANSACTION);
 
     private final Session session;
     private final Connection raw;
@@ -32,14 +32,14 @@ public final class Cleanup {
     }
 
     /** Cleans the connection if that needs no I/O. False means that {@link #run} must. */
-    public boolean tryWithoutServer(int marks, boolean worked) throws SQLException {
-        if ((marks & NEEDS_SERVER) != 0 || mode == SessionReset.ALWAYS || raw.isClosed()) {
+    public boolean tryWithoutServer(int flags, boolean uncommitted) throws SQLException {
+        if ((flags & NEEDS_SERVER) != 0 || mode == SessionReset.ALWAYS || raw.isClosed()) {
             return false;
         }
-        if (mayBeInTransaction((marks & Marks.TRANSACTION) != 0, worked && properties.mayBeManual())) {
+        if (mayBeInTransaction((flags & DirtyFlags.TRANSACTION) != 0, uncommitted && properties.autoCommitMayBeOff())) {
             return false;
         }
-        if ((marks & Marks.PROPERTIES) != 0 && !properties.tryRestoreLocally(readOnlyPool)) {
+        if ((flags & DirtyFlags.PROPERTIES) != 0 && !properties.tryRestoreLocally(readOnlyPool)) {
             return false;
         }
         endRequest();
@@ -67,27 +67,27 @@ public final class Cleanup {
      *
      * @return why it was closed, or null if it may be lent again
      */
-    public @Nullable String run(int marks, boolean worked) throws SQLException {
-        if ((marks & Marks.EXPOSED) != 0) {
+    public @Nullable String run(int flags, boolean uncommitted) throws SQLException {
+        if ((flags & DirtyFlags.EXPOSED) != 0) {
             properties.anyMayChange(); // Again, since the driver may have been called after a setter.
         }
         properties.restoreNetworkTimeout();
-        rollBack(marks, worked);
-        if ((marks & Marks.BROKEN) != 0 && !session.holdsDatabase()) {
+        rollBack(flags, uncommitted);
+        if ((flags & DirtyFlags.BROKEN) != 0 && !session.holdsPrivateDatabase()) {
             throw new SQLException("The connection raised an error that means it is broken", session.failure());
         }
-        boolean changed = (marks & Marks.SESSION) != 0 || mode == SessionReset.ALWAYS;
+        boolean changed = (flags & DirtyFlags.SESSION) != 0 || mode == SessionReset.ALWAYS;
         if (changed && mode == SessionReset.NEVER) {
             session.pool().warnOfLastingChange();
             changed = false;
         }
-        String unfit = (marks & Marks.UNSAFE) != 0 && !session.holdsDatabase()
+        String unfit = (flags & DirtyFlags.UNSAFE) != 0 && !session.holdsPrivateDatabase()
                 ? "its borrow did not end cleanly"
                 : restore(changed);
-        if (unfit == null && (marks & (Marks.DOUBTFUL | Marks.BROKEN)) != 0 && !session.isAlive()) {
+        if (unfit == null && (flags & (DirtyFlags.DOUBTFUL | DirtyFlags.BROKEN)) != 0 && !session.isAlive()) {
             throw new SQLException("The connection failed the check that followed an error", session.failure());
         }
-        if (unfit == null && (marks & Marks.WRITE_REFUSED) != 0 && !session.hasProperRole()) {
+        if (unfit == null && (flags & DirtyFlags.WRITE_REFUSED) != 0 && !session.checkRole()) {
             unfit = "its server no longer takes writes";
         }
         if (unfit != null) {
@@ -98,11 +98,12 @@ public final class Cleanup {
         return unfit;
     }
 
-    private void rollBack(int marks, boolean worked) throws SQLException {
+    private void rollBack(int flags, boolean uncommitted) throws SQLException {
         boolean manual = !raw.getAutoCommit();
-        boolean unseen = (marks & (Marks.EXPOSED | Marks.SESSION)) != 0;
-        boolean bySql = (marks & Marks.TRANSACTION) != 0;
-        if (mayBeInTransaction(bySql || unseen, manual && (worked || unseen || (marks & ~Marks.PROPERTIES) != 0))) {
+        boolean unseen = (flags & (DirtyFlags.EXPOSED | DirtyFlags.SESSION)) != 0;
+        boolean bySql = (flags & DirtyFlags.TRANSACTION) != 0;
+        if (mayBeInTransaction(
+                bySql || unseen, manual && (uncommitted || unseen || (flags & ~DirtyFlags.PROPERTIES) != 0))) {
             try {
                 control.rollback();
             } catch (SQLException refused) {
@@ -112,31 +113,32 @@ public final class Cleanup {
                 }
             }
         }
-        if ((marks & Marks.TRANSACTION_MODE) != 0) {
+        if ((flags & DirtyFlags.TRANSACTION_MODE) != 0) {
             control.forgetTransactionMode();
         }
     }
 
     private @Nullable String restore(boolean sessionChanged) throws SQLException {
         if (sessionChanged && !control.resetsSession()) {
-            if (!session.holdsDatabase()) {
+            if (!session.holdsPrivateDatabase()) {
                 return "its session was changed";
             }
             session.pool().warnOfLastingChange();
         }
         boolean resets = sessionChanged && control.resetsSession();
         if (resets || (properties.needsRestoring() && control.isLocal(Property.AUTO_COMMIT))) {
-            setAutoCommit(true); // A reset needs it, and where it is free it saves restoring a transaction of its own.
+            setAutoCommit(true); // A reset needs it. Restoring then opens no transaction, which saves a commit.
         }
-        if (resets && session.holdsDatabase()) {
-            properties.doubtOriginals();
+        if (resets && session.holdsPrivateDatabase()) {
+            properties.noteSqlMayHaveChangedAny();
         }
         boolean restores = properties.needsRestoring();
-        Property lost = restores ? properties.restore(mode != SessionReset.NEVER || session.holdsDatabase()) : null;
+        Property lost =
+                restores ? properties.restore(mode != SessionReset.NEVER || session.holdsPrivateDatabase()) : null;
         if (lost != null && mode == SessionReset.NEVER && session.dialect().isSessionState(lost)) {
             session.pool().warnOfLastingChange();
         }
-        if (lost != null && !session.holdsDatabase()) {
+        if (lost != null && !session.holdsPrivateDatabase()) {
             return "its " + lost.name().toLowerCase(Locale.ROOT).replace('_', ' ') + " could not be restored";
         }
         if (resets) {
@@ -146,7 +148,7 @@ public final class Cleanup {
             raw.commit(); // The borrower's work is rolled back; all that is open is the restoring.
         }
         setAutoCommit(properties.startsWithAutoCommit());
-        properties.settle();
+        properties.forgetChanges();
         return null;
     }
 
@@ -165,6 +167,6 @@ public final class Cleanup {
         } catch (SQLException unsupported) {
             // Closing releases them too, a moment later.
         }
-        session.pool().destroy(session);
+        session.destroy();
     }
 }

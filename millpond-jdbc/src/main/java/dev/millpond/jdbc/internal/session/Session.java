@@ -13,11 +13,14 @@ import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import org.jspecify.annotations.Nullable;
 
 /** One physical connection, and all that the pool knows about it. It belongs to its borrower, or else to one pool thread. */
 public final class Session {
     private static final int MOST_CHAINED_ERRORS = 10;
+    private static final AtomicIntegerFieldUpdater<Session> GUEST_CALLS =
+            AtomicIntegerFieldUpdater.newUpdater(Session.class, "guestCalls");
 
     /** A borrow that has statements. */
     public interface Borrow {
@@ -25,10 +28,7 @@ public final class Session {
         void stop() throws InterruptedException;
     }
 
-    /** Whether a borrow of it has been closed by another thread than the borrower. */
-    public boolean changesThreads;
-
-    /** The present borrow, if it has made statements. Read racily when the pool gives up on the borrower. */
+    /** The present borrow, if it has made statements. Read racily by an abort, which then at worst cancels nothing. */
     public @Nullable Borrow borrow;
 
     private final SessionFactory pool;
@@ -41,11 +41,17 @@ public final class Session {
     private final Cleanup cleanup;
     private final boolean requestBoundaries;
 
-    /** Whether it came when the pool wanted writes, and its server took none. */
+    /** The calls in flight from threads other than the borrow's owner. */
+    private volatile int guestCalls;
+
+    /** Whether its server is read-only although the pool wants writes, so that it serves only until a better one connects. */
     volatile boolean stopgap;
 
-    /** Whether the application asked for it to be closed. */
+    /** Whether it must be closed, even if a private database goes with it. */
     private volatile boolean discarded;
+
+    /** Whether the pool has begun to abort it. A call may be in flight from then on. */
+    volatile boolean aborted;
 
     final AtomicBoolean destroyed = new AtomicBoolean();
 
@@ -106,7 +112,7 @@ public final class Session {
     }
 
     /** Tells whether its database is in this process's memory. */
-    public boolean needsNoIo() {
+    public boolean isEmbeddedInMemory() {
         return database.embeddedInMemory();
     }
 
@@ -119,7 +125,39 @@ public final class Session {
         }
     }
 
-    /** Notes that the application wants it closed, even if a database goes with it. */
+    /** Tells whether a borrow that starts now must count the calls of its own thread atomically too. */
+    public boolean countsAllCallsAtomically() {
+        return pool.countsAllCallsAtomically;
+    }
+
+    /** Notes that a thread closed a borrow whose owner's calls it could not see, so that later borrows have no owner. */
+    public void noteClosedByGuest() {
+        if (!discarded) {
+            pool.switchToAtomicCounting();
+        }
+    }
+
+    /** Counts a guest's call in or out. */
+    public void addGuestCalls(int change) {
+        GUEST_CALLS.addAndGet(this, change);
+    }
+
+    /** Tells whether a guest's call is in flight. */
+    public boolean hasGuestCalls() {
+        return guestCalls != 0;
+    }
+
+    /** Tells whether the pool has begun to abort it. */
+    public boolean isAborted() {
+        return aborted;
+    }
+
+    /** Closes it on this thread, ahead of the engine. */
+    public void destroy() throws SQLException {
+        pool.destroy(this);
+    }
+
+    /** Notes that it must be closed, even if a private database goes with it. */
     public void discard() {
         discarded = true;
     }
@@ -138,35 +176,37 @@ public final class Session {
         return new Scrubber(recipe).scrub(thrown);
     }
 
-    /** Returns the {@link Marks} that a failure of a borrower's call leaves. */
-    public int judge(Throwable thrown) {
-        int marks = thrown instanceof SQLException
+    /** Returns the {@link DirtyFlags} that a failure of a borrower's call leaves. */
+    public int flagsFor(Throwable thrown) {
+        int flags = thrown instanceof SQLException
                 ? 0
-                : thrown instanceof Error && !(thrown instanceof AbstractMethodError) ? Marks.UNSAFE : Marks.DOUBTFUL;
+                : thrown instanceof Error && !(thrown instanceof AbstractMethodError)
+                        ? DirtyFlags.UNSAFE
+                        : DirtyFlags.DOUBTFUL;
         SQLException link = thrown instanceof SQLException error ? error : null;
         for (int left = MOST_CHAINED_ERRORS; link != null && left > 0; left--, link = link.getNextException()) {
             ExceptionOverride.Verdict verdict = overrule(link);
             if (verdict == ExceptionOverride.Verdict.DO_NOT_EVICT) {
                 break;
             }
-            marks |= switch (verdict == ExceptionOverride.Verdict.MUST_EVICT
+            flags |= switch (verdict == ExceptionOverride.Verdict.MUST_EVICT
                     ? ErrorMeaning.BROKEN
                     : dialect().meaning(link)) {
                 case HARMLESS -> 0;
-                case DOUBTFUL -> Marks.DOUBTFUL;
-                case BROKEN -> Marks.BROKEN;
+                case DOUBTFUL -> DirtyFlags.DOUBTFUL;
+                case BROKEN -> DirtyFlags.BROKEN;
                 case WRITE_REFUSED ->
                     !stopgap
                                     && !properties.readOnlyWasSwitched()
-                                    && pool.roles().noteRefusal()
-                            ? Marks.WRITE_REFUSED
+                                    && pool.failover().noteRefusedWrite()
+                            ? DirtyFlags.WRITE_REFUSED
                             : 0;
             };
         }
-        if (marks != 0) {
+        if (flags != 0) {
             failure = thrown;
         }
-        return dialect().errorsHideTransactions() ? marks | Marks.TRANSACTION : marks;
+        return dialect().errorsHideTransactions() ? flags | DirtyFlags.TRANSACTION : flags;
     }
 
     private ExceptionOverride.Verdict overrule(SQLException error) {
@@ -197,12 +237,12 @@ public final class Session {
         }
     }
 
-    /** Asks the server's role, leaving no transaction open; false if it should take writes and does not. */
-    boolean hasProperRole() throws SQLException {
+    /** Asks whether the server takes writes, leaving no transaction open. False means that it must be replaced. */
+    boolean checkRole() throws SQLException {
         boolean writable = control.isWritable();
         endOwnTransaction();
         stopgap &= !writable;
-        return writable || stopgap || holdsDatabase();
+        return writable || stopgap || holdsPrivateDatabase();
     }
 
     private void endOwnTransaction() throws SQLException {
@@ -227,8 +267,8 @@ public final class Session {
         }
     }
 
-    /** Tells whether closing it would lose a database, against the application's wish. */
-    boolean holdsDatabase() {
+    /** Tells whether closing it would lose a private in-memory database that is still wanted. */
+    boolean holdsPrivateDatabase() {
         return database.storage() == Storage.PRIVATE_MEMORY && !discarded;
     }
 

@@ -34,15 +34,19 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
     private static final long ABORT_STEP_MILLIS = 500;
 
     /** The recipe in force, with what follows from it. */
-    private record Plan(Recipe recipe, Source source, Roles roles) {}
+    private record Plan(Recipe recipe, Source source, FailoverWatch failover) {}
 
     private final String name;
     private final ClassLoader loader = Beans.contextLoader();
     private final PoolThreads helpers;
     private final ProviderGate gate;
-    private final MemoryKeeper keeper = new MemoryKeeper();
+    private final MemoryDatabases memory = new MemoryDatabases();
     private final Map<List<Object>, SqlScanner> scanners = new ConcurrentHashMap<>();
-    private final AtomicBoolean warned = new AtomicBoolean();
+    private final AtomicBoolean loggedLastingChange = new AtomicBoolean();
+    private final AtomicBoolean loggedGuestClose = new AtomicBoolean();
+
+    /** Whether borrows have no owner, so that any thread may close them; never unset. */
+    volatile boolean countsAllCallsAtomically;
 
     private volatile Plan plan;
     private volatile boolean connected;
@@ -54,7 +58,7 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
     /** Finds the source of connections, without connecting; see {@link Source#of}. */
     public SessionFactory(String name, Recipe recipe, MonotonicClock clock) throws SQLException {
         this.name = name;
-        this.plan = new Plan(recipe, Source.of(recipe, loader), new Roles());
+        this.plan = new Plan(recipe, Source.of(recipe, loader), new FailoverWatch());
         this.helpers = new PoolThreads(name + "-abort", null);
         this.gate = new ProviderGate(clock);
         warnOfLastingSetUp(recipe);
@@ -75,9 +79,9 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
     /** Makes later connections by another recipe. */
     public synchronized void use(Recipe next) throws SQLException {
         if (next.fits(plan.recipe)) {
-            plan = new Plan(next, plan.source, plan.roles);
+            plan = new Plan(next, plan.source, plan.failover);
         } else {
-            plan = new Plan(next, Source.of(next, loader), new Roles());
+            plan = new Plan(next, Source.of(next, loader), new FailoverWatch());
             gate.open();
             warnOfLastingSetUp(next);
         }
@@ -117,24 +121,31 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
 
     @Override
     public Session create() throws SQLException {
+        EagerClasses.initialize();
         Plan using = plan;
         Scrubber scrubber = new Scrubber(using.recipe);
-        Session kept = keeper.take(using.recipe);
+        Session kept = memory.resume(using.recipe);
         Connection raw = kept != null ? kept.raw() : connect(using, scrubber);
-        Session stillWanted = null;
+        Session keepOnFailure = null;
         try {
             if (kept != null) {
-                kept.cleanup().run(Marks.SESSION, true);
-                stillWanted = kept; // It works, so what fails from here on is the recipe.
+                kept.cleanup().run(DirtyFlags.SESSION, true);
+                keepOnFailure = kept; // It works, so a failure from here on is a mistake in the settings.
             }
             Session session = SetUp.run(this, using.recipe, using.source.className(), raw, kept == null);
-            keeper.opened(session.database()).forEach(SessionFactory::closeQuietly);
+            Database database = session.database();
+            if (database.storage() != Storage.LASTING || database.embeddedInMemory()) {
+                countsAllCallsAtomically = true; // Replacing a connection could lose the data.
+            }
+            if (database.storage() == Storage.SHARED_MEMORY && !memory.isAnchored(database.url())) {
+                closeQuietly(memory.anchor(database.url(), connect(using, scrubber)));
+            }
             connected = true;
             return session;
         } catch (Throwable failure) {
             SQLException clean = scrubber.scrub(failure);
             setUpFailure = clean;
-            if (stillWanted != null && keeper.keep(stillWanted, tryRollback(stillWanted))) {
+            if (keepOnFailure != null && tryRollback(keepOnFailure) && memory.keep(keepOnFailure)) {
                 throw clean;
             }
             try {
@@ -185,13 +196,13 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
     @Override
     public boolean validate(Session session) throws SQLException {
         try {
-            if (!roles().isWatching()) {
+            if (!failover().isSuspected()) {
                 return session.isAlive();
             }
-            // Asking a known database's role is a sign of life too.
+            // A known database is asked its role by a query, which also shows that it is alive.
             boolean proven = session.dialect().isKnown()
                     && !session.recipe().settings().isSet(JdbcSettings.CONNECTION_TEST_QUERY);
-            return session.hasProperRole() && (proven || session.isAlive());
+            return session.checkRole() && (proven || session.isAlive());
         } catch (SQLException | RuntimeException failure) {
             throw session.scrub(failure);
         }
@@ -205,22 +216,18 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
     /** Cancels first, because a server may go on with a statement whose connection has gone. */
     @Override
     public void abort(Session session) {
-        stopBorrow(session);
-        // An embedded database's calls end when they are cancelled, and closing may lose it.
-        if (!session.needsNoIo()) {
-            briefly(() -> {
-                session.raw().abort(Runnable::run);
-                return true;
-            });
-        }
-    }
-
-    private void stopBorrow(Session session) {
+        session.aborted = true;
         Session.Borrow borrow = session.borrow;
-        session.borrow = null;
         if (borrow != null) {
             briefly(() -> {
                 borrow.stop();
+                return true;
+            });
+        }
+        // An embedded database's calls end when they are cancelled, and closing may lose it.
+        if (!session.isEmbeddedInMemory()) {
+            briefly(() -> {
+                session.raw().abort(Runnable::run);
                 return true;
             });
         }
@@ -246,17 +253,37 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
         if (session.destroyed.getAndSet(true)) {
             return;
         }
-        if (session.isDiscarded()) {
-            stopBorrow(session);
+        if (session.isDiscarded() && session.borrow != null && !session.aborted) {
+            abort(session); // Its borrow was not cleaned up, so a call may be in flight.
         }
-        if (session.database().storage() != Storage.LASTING && keeper.keep(session, tryRollback(session))) {
+        if (session.holdsPrivateDatabase()
+                && awaitGuestCalls(session)
+                && tryRollback(session)
+                && memory.keep(session)) {
             return;
         }
         try {
-            closePhysically(session.raw());
+            if (session.aborted && session.dialect().closeRollsBack()) {
+                session.raw().close(); // With no rollback before it, after which a late call could still run.
+            } else {
+                closePhysically(session.raw());
+            }
         } catch (SQLException | RuntimeException failure) {
             throw session.scrub(failure);
         }
+    }
+
+    /** Waits a moment for the calls of a revoked borrow to end. False means that one could reach the next borrower. */
+    private boolean awaitGuestCalls(Session session) {
+        if (session.hasGuestCalls()) {
+            briefly(() -> {
+                while (session.hasGuestCalls()) {
+                    Thread.sleep(1);
+                }
+                return true;
+            });
+        }
+        return !session.hasGuestCalls();
     }
 
     private static boolean tryRollback(Session session) {
@@ -281,11 +308,13 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
         }
     }
 
-    private static void closeQuietly(Session kept) {
+    private static void closeQuietly(@Nullable Connection held) {
         try {
-            closePhysically(kept.raw());
+            if (held != null) {
+                closePhysically(held);
+            }
         } catch (SQLException | RuntimeException ignored) {
-            // It was open only to keep its database, which has gone or has another connection.
+            // It was open only to keep an in-memory database alive, and holds no work.
         }
     }
 
@@ -293,13 +322,23 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
         return scanners.computeIfAbsent(List.of(dialect, backslashEscapes), key -> dialect.scanner(backslashEscapes));
     }
 
-    Roles roles() {
-        return plan.roles;
+    FailoverWatch failover() {
+        return plan.failover;
+    }
+
+    void switchToAtomicCounting() {
+        countsAllCallsAtomically = true;
+        if (!loggedGuestClose.getAndSet(true)) {
+            Warnings.inform(
+                    name
+                            + ": a connection was closed by another thread than the one that borrowed it, so it is replaced."
+                            + " Connections that are borrowed from now on are reused whichever thread closes them. This is logged once.");
+        }
     }
 
     /** Says, once, that a borrower's change to a session stays. It quotes no SQL, which may hold secrets. */
     void warnOfLastingChange() {
-        if (!warned.getAndSet(true)) {
+        if (!loggedLastingChange.getAndSet(true)) {
             String why = recipe().settings().get(JdbcSettings.SESSION_RESET) == SessionReset.NEVER
                     ? "sessionReset is never"
                     : "the connection cannot be replaced without losing its in-memory database";
@@ -312,7 +351,7 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
     /** Closes the connections that kept in-memory databases alive. Call it after the engine has closed. */
     @Override
     public void close() {
-        keeper.close().forEach(SessionFactory::closeQuietly);
+        memory.close().forEach(SessionFactory::closeQuietly);
         helpers.close(TimeUnit.MILLISECONDS.toNanos(ABORT_STEP_MILLIS));
     }
 }

@@ -74,7 +74,7 @@ public final class SessionProperties {
     }
 
     /** Tells whether autocommit is off, or may be. */
-    boolean mayBeManual() {
+    boolean autoCommitMayBeOff() {
         return !startsWithAutoCommit() || isTouched(Property.AUTO_COMMIT);
     }
 
@@ -173,12 +173,12 @@ public final class SessionProperties {
     }
 
     /** Has the properties whose originals are known compared with them, after SQL that may have changed any. */
-    void doubtOriginals() {
+    void noteSqlMayHaveChangedAny() {
         control.originals().keySet().forEach(this::mayChange);
     }
 
     /** Forgets the borrow, once all that can be restored has been. */
-    void settle() {
+    void forgetChanges() {
         Arrays.fill(current, NoValue.NONE);
     }
 }

@@ -47,7 +47,7 @@ final class SetUp {
         Session session = new Session(pool, recipe, raw, control, database);
         session.commitInitSql();
         if (!settings.get(JdbcSettings.READ_ONLY)) {
-            session.stopgap = pool.roles().noteCreated(isWritable(control));
+            session.stopgap = pool.failover().noteCreated(isWritable(control));
         }
         // A mistake in the test query should show now, and not as connections that die whenever they rest.
         if (settings.isSet(JdbcSettings.CONNECTION_TEST_QUERY)) {

@@ -13,6 +13,11 @@ public final class Warnings {
         LOGGER.log(Level.WARNING, message);
     }
 
+    /** Logs something that needs no remedy. */
+    static void inform(String message) {
+        LOGGER.log(Level.INFO, message);
+    }
+
     /** Says that a value which cannot be honoured is treated as HikariCP treats it. */
     public static void replaced(String property, Object given, Object used) {
         warn(property + " is " + given + ", so " + used + " is used, as in HikariCP");

@@ -3,7 +3,7 @@ package dev.millpond.jdbc.internal.session;
 import dev.millpond.jdbc.internal.sql.SqlScanner;
 
 /** The things that a borrow can have done to its connection, as bits. */
-public final class Marks {
+public final class DirtyFlags {
     /** Its SQL changed the session. */
     public static final int SESSION = SqlScanner.SESSION;
 
@@ -31,5 +31,5 @@ public final class Marks {
     /** It did something that can be neither undone nor ruled out, such as reading rows while they were closed. */
     public static final int UNSAFE = 1 << 8;
 
-    private Marks() {}
+    private DirtyFlags() {}
 }
