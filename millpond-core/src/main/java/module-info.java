@@ -23,6 +23,9 @@ module dev.millpond.core {
             dev.millpond.jdbc,
             dev.millpond.manager,
             dev.millpond.testkit;
+    exports dev.millpond.pool.internal.slot to
+            dev.millpond.jdbc,
+            dev.millpond.manager;
     exports dev.millpond.pool.internal to
             dev.millpond.jdbc,
             dev.millpond.manager;

@@ -5,6 +5,7 @@ import dev.millpond.config.Settings;
 import dev.millpond.pool.PoolException;
 import dev.millpond.pool.PoolSettings;
 import dev.millpond.pool.ResourceFactory;
+import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -74,7 +75,20 @@ public abstract class ResourceKind<T> implements PoolKind {
     public final void check(Settings settings, ClassLoader loader) {
         // As a resource, so that a fault of the factory does not hide a contradiction among the pool's settings.
         try (Rules common = () -> PoolSettings.check(settings)) {
-            Generations.dispose(factory(settings, loader));
+            dispose(factory(settings, loader));
+        }
+    }
+
+    static void dispose(ResourceFactory<?> factory) {
+        try {
+            if (factory instanceof AutoCloseable closeable) {
+                closeable.close();
+            }
+        } catch (Exception failure) {
+            if (failure instanceof InterruptedException) {
+                Thread.currentThread().interrupt();
+            }
+            System.getLogger("dev.millpond").log(Level.WARNING, "A resource factory failed to close", failure);
         }
     }
 
@@ -99,7 +113,7 @@ public abstract class ResourceKind<T> implements PoolKind {
                 }
             }
         } finally {
-            Generations.dispose(factory);
+            dispose(factory);
         }
     }
 }

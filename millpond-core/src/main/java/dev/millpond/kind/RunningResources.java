@@ -2,20 +2,42 @@ package dev.millpond.kind;
 
 import dev.millpond.config.Settings;
 import dev.millpond.monitor.MonitoredPool;
+import dev.millpond.monitor.MonotonicClock;
+import dev.millpond.monitor.internal.GuardedBy;
+import dev.millpond.monitor.internal.PoolSpec;
 import dev.millpond.pool.Pool;
 import dev.millpond.pool.PoolSettings;
+import dev.millpond.pool.ResourceFactory;
+import dev.millpond.pool.internal.LeasingPool;
+import dev.millpond.pool.internal.Lender;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** A running pool of a {@link ResourceKind}. */
 final class RunningResources<T> implements RunningPool {
     private final ResourceKind<T> kind;
     private final ClassLoader loader;
-    private final Generations<T> factories;
+    private final Lender<T> lender;
     private final Pool<T> pool;
 
-    // Written under this object's lock.
+    /** The factories that have not been closed. Whoever removes one closes it. */
+    private final Set<ResourceFactory<T>> open =
+            Collections.synchronizedSet(Collections.newSetFromMap(new IdentityHashMap<>()));
+
+    /** Written under this object's lock. */
     private volatile Class<?> resourceType;
+
+    @GuardedBy("this")
     private Settings settings;
+
+    @GuardedBy("this")
+    private ResourceFactory<T> factory;
+
+    @GuardedBy("this")
+    private boolean closed;
 
     RunningResources(ResourceKind<T> kind, String name, Settings settings, ClassLoader loader) {
         PoolSettings.check(settings);
@@ -23,8 +45,12 @@ final class RunningResources<T> implements RunningPool {
         this.loader = loader;
         this.settings = settings;
         this.resourceType = kind.resourceType(settings, loader);
-        this.factories = new Generations<>(kind.factory(settings, loader));
-        this.pool = Pool.builder(factories).name(name).settings(settings).build();
+        this.factory = kind.factory(settings, loader);
+        open.add(factory);
+        PoolSpec spec =
+                new PoolSpec(name, settings.only(PoolSettings.ALL), MonotonicClock.SYSTEM, null, List.of(), null);
+        this.lender = Lender.start(factory, spec, false);
+        this.pool = new LeasingPool<>(lender);
     }
 
     @Override
@@ -51,13 +77,16 @@ final class RunningResources<T> implements RunningPool {
         PoolSettings.check(next);
         checkChange(next);
         boolean renew = kind.needsRenewal(settings, next);
-        if (settings.differs(next, kind.ownSettings())) {
+        if (!closed && settings.differs(next, kind.ownSettings())) {
             Class<?> nextType = kind.resourceType(next, loader);
-            factories.switchTo(kind.factory(next, loader));
+            ResourceFactory<T> former = factory;
+            factory = kind.factory(next, loader);
+            open.add(factory);
+            lender.entries().replaceFactory(factory, () -> dispose(former));
             resourceType = nextType;
         }
         settings = next;
-        pool.reconfigure(next);
+        pool.reconfigure(next.only(PoolSettings.ALL));
         if (renew) {
             pool.renew();
         }
@@ -65,10 +94,19 @@ final class RunningResources<T> implements RunningPool {
 
     @Override
     public void close() {
+        synchronized (this) {
+            closed = true;
+        }
         try {
             pool.close();
         } finally {
-            factories.close();
+            List.copyOf(open).forEach(this::dispose); // That may free calls that the closed pool has given up on.
+        }
+    }
+
+    private void dispose(ResourceFactory<T> unused) {
+        if (open.remove(unused)) {
+            ResourceKind.dispose(unused);
         }
     }
 }

@@ -1,8 +1,10 @@
 package dev.millpond.pool;
 
+import dev.millpond.config.Settings;
 import dev.millpond.monitor.PoolStats;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -11,10 +13,13 @@ import org.jspecify.annotations.Nullable;
  * capacity of idle ones, a key with nothing gets its turn, and a key that is no longer used is forgotten. Each key
  * heals by itself, and its methods behave as those of {@link Pool} do. Thread-safe.
  *
+ * <p>As a {@link PoolControl} it stands for all its keys together: its statistics are sums, with {@code minPerKey} as the
+ * minimum and {@code maxTotal} as the maximum. It is degraded while any key is failing, and down when all are.
+ *
  * @param <K> the key; it needs {@code equals} and {@code hashCode}, and its {@code toString} appears in errors
  * @param <T> the resource
  */
-public interface KeyedPool<K, T> extends AutoCloseable {
+public interface KeyedPool<K, T> extends PoolControl, AutoCloseable {
     /**
      * Starts building a keyed pool.
      *
@@ -40,13 +45,51 @@ public interface KeyedPool<K, T> extends AutoCloseable {
     /** Returns a snapshot of the key's pool, unless the key is unknown or forgotten. */
     Optional<PoolStats> stats(K key);
 
+    /** Returns the keys that are remembered now, in no order. */
+    Set<K> keys();
+
     /** Returns how many keys are remembered. */
     int keyCount();
 
     /** Returns how many resources are open, or being opened or closed, over all keys. */
     int size();
 
+    /**
+     * Replaces one key's resources, as {@link #renew()} does for all.
+     *
+     * @return whether the key was known
+     */
+    boolean renew(K key);
+
+    /**
+     * Forgets a key, and destroys its resources: idle ones now, and lent ones as they come back. Borrowers that are waiting
+     * are still served. A later borrow starts the key again, with a new factory.
+     *
+     * @return whether the key was known
+     */
+    boolean evict(K key);
+
+    /** Changes the minimum for each key and the total, in one step. */
+    @Override
+    void resize(int minPerKey, int maxTotal);
+
+    /**
+     * Changes all three limits in one step. A surplus goes as it becomes idle.
+     *
+     * @throws IllegalArgumentException if one is out of range, or the minimum exceeds another; nothing then changes
+     */
+    void resize(int minPerKey, int maxPerKey, int maxTotal);
+
+    /** Returns the settings in force; {@link KeyedPoolSettings} declares them. */
+    Settings settings();
+
+    /** Replaces all settings in one step; see {@link Pool#reconfigure}. Here {@code minSize} is 0 unless it is set. */
+    void reconfigure(Settings settings);
+
     /** Closes the pools of all keys, with one grace period; see {@link Pool#close()}. */
     @Override
     void close();
+
+    /** As {@link #close()}, with another grace period. */
+    void close(Duration grace);
 }

@@ -4,9 +4,8 @@ import dev.millpond.config.Setting;
 import dev.millpond.config.Settings;
 import dev.millpond.monitor.MonotonicClock;
 import dev.millpond.monitor.PoolListener;
-import dev.millpond.monitor.Sizing;
-import dev.millpond.pool.internal.Blueprint;
-import dev.millpond.pool.internal.KeyedEngines;
+import dev.millpond.monitor.internal.PoolSpec;
+import dev.millpond.pool.internal.KeyedLeasingPool;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.function.Function;
@@ -20,11 +19,11 @@ import java.util.function.Function;
 public final class KeyedPoolBuilder<K, T> {
     private static final Setting<Integer> MAX_PER_KEY =
             Setting.integer("maxPerKey", 10, 1, Integer.MAX_VALUE, "The most resources open at once for one key.");
-    private static final Setting<Integer> MAX_TOTAL =
-            Setting.integer("maxTotal", 100, 1, Integer.MAX_VALUE, "The most resources open at once for all keys.");
+    private static final Setting<Integer> MIN_PER_KEY =
+            Setting.integer("minPerKey", 0, 0, Integer.MAX_VALUE, "The fewest resources kept for one key.");
 
     private final Function<K, ResourceFactory<T>> factories;
-    private final BlueprintDraft draft = new BlueprintDraft();
+    private final PoolSpec.Draft draft = new PoolSpec.Draft("a keyed pool", KeyedPoolSettings.ALL);
 
     KeyedPoolBuilder(Function<K, ResourceFactory<T>> factories) {
         this.factories = Objects.requireNonNull(factories, "factories");
@@ -37,6 +36,14 @@ public final class KeyedPoolBuilder<K, T> {
         return this;
     }
 
+    /**
+     * Sets the fewest resources kept for each key that has been borrowed from; the default is 0. They fill only free places,
+     * and give way to a borrower of another key.
+     */
+    public KeyedPoolBuilder<K, T> minPerKey(int count) {
+        return set(PoolSettings.MIN_SIZE, MIN_PER_KEY.check(count));
+    }
+
     /** Sets the most resources open at once for one key; the default is 10. */
     public KeyedPoolBuilder<K, T> maxPerKey(int count) {
         return set(PoolSettings.MAX_SIZE, MAX_PER_KEY.check(count));
@@ -44,7 +51,7 @@ public final class KeyedPoolBuilder<K, T> {
 
     /** Sets the most resources open at once for all keys; the default is 100. */
     public KeyedPoolBuilder<K, T> maxTotal(int count) {
-        return set(MAX_TOTAL, count);
+        return set(KeyedPoolSettings.MAX_TOTAL, count);
     }
 
     /** Sets {@link PoolSettings#ACQUIRE_TIMEOUT}. */
@@ -57,13 +64,13 @@ public final class KeyedPoolBuilder<K, T> {
         return set(PoolSettings.IDLE_TIMEOUT, time);
     }
 
-    /** Sets further {@link PoolSettings} for every key's pool. */
+    /** Sets further {@link KeyedPoolSettings}. */
     public KeyedPoolBuilder<K, T> settings(Settings values) {
         draft.set(values);
         return this;
     }
 
-    /** Adds a listener, which hears every key's pool under the name {@code name[key]}. */
+    /** Adds a listener, which hears the whole pool under its name, and each key under {@code name[key]}. */
     public KeyedPoolBuilder<K, T> listener(PoolListener listener) {
         draft.add(listener);
         return this;
@@ -78,18 +85,10 @@ public final class KeyedPoolBuilder<K, T> {
     /**
      * Starts the pool, which is empty until its first borrow.
      *
-     * @throws IllegalArgumentException if the settings would keep resources for a key that is not used
+     * @throws IllegalArgumentException if the settings contradict each other
      */
     public KeyedPool<K, T> build() {
-        Blueprint blueprint = draft.finish();
-        Settings settings = blueprint.settings();
-        if (settings.get(PoolSettings.MIN_SIZE) > 0
-                || settings.get(PoolSettings.MIN_IDLE) > 0
-                || settings.get(PoolSettings.SIZING) == Sizing.FIXED) {
-            throw new IllegalArgumentException("A keyed pool keeps nothing for an unused key,"
-                    + " so minSize and minIdle must be 0 and sizing must not be fixed");
-        }
-        return new KeyedEngines<>(factories, blueprint, settings.get(MAX_TOTAL));
+        return new KeyedLeasingPool<>(factories, draft.finish(PoolBuilder::defaultName));
     }
 
     private <V> KeyedPoolBuilder<K, T> set(Setting<V> setting, V value) {

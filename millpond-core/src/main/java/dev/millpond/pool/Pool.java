@@ -50,8 +50,8 @@ public interface Pool<T> extends PoolControl, AutoCloseable {
     Optional<Lease<T>> tryAcquire();
 
     /**
-     * Borrows a resource, does the work and gives the resource back, or has it repaired if the work threw something
-     * that the factory calls fatal. The work is never repeated.
+     * Borrows a resource, does the work and gives the resource back. If the work throws, the resource is checked
+     * before its next use, or repaired if the factory calls that failure fatal. The work is never repeated.
      */
     <R extends @Nullable Object, E extends Exception> R call(ResourceFunction<? super T, R, E> work)
             throws E, InterruptedException;

@@ -6,9 +6,12 @@ import dev.millpond.monitor.MonotonicClock;
 import dev.millpond.monitor.PoolListener;
 import dev.millpond.monitor.Sizing;
 import dev.millpond.monitor.SizingPolicy;
+import dev.millpond.monitor.internal.PoolSpec;
 import dev.millpond.pool.internal.LeasingPool;
+import dev.millpond.pool.internal.Lender;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 
 /**
@@ -18,8 +21,10 @@ import java.util.function.Supplier;
  * @param <T> the resource
  */
 public final class PoolBuilder<T> {
+    private static final AtomicInteger UNNAMED = new AtomicInteger();
+
     private final ResourceFactory<T> factory;
-    private final BlueprintDraft draft = new BlueprintDraft();
+    private final PoolSpec.Draft draft = new PoolSpec.Draft("a resource pool", PoolSettings.ALL);
 
     PoolBuilder(ResourceFactory<T> factory) {
         this.factory = Objects.requireNonNull(factory, "factory");
@@ -122,7 +127,11 @@ public final class PoolBuilder<T> {
         return this;
     }
 
-    /** Sets everything that is set in {@code values}. */
+    /**
+     * Sets everything that is set in {@code values}.
+     *
+     * @throws IllegalArgumentException if one is not among the {@link PoolSettings}
+     */
     public PoolBuilder<T> settings(Settings values) {
         draft.set(values);
         return this;
@@ -146,7 +155,11 @@ public final class PoolBuilder<T> {
      * @throws IllegalArgumentException if the settings contradict each other
      */
     public Pool<T> build() {
-        return new LeasingPool<>(factory, draft.finish());
+        return new LeasingPool<>(Lender.start(factory, draft.finish(PoolBuilder::defaultName), false));
+    }
+
+    static String defaultName() {
+        return "pool-" + UNNAMED.incrementAndGet();
     }
 
     private <V> PoolBuilder<T> set(Setting<V> setting, V value) {

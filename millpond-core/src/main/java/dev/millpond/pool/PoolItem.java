@@ -15,6 +15,9 @@ public interface PoolItem {
         return true;
     }
 
+    /** Prepares the item for a borrower; see {@link ResourceFactory#onLend}. */
+    default void onLend() throws Exception {}
+
     /** Undoes what a borrower did. Throwing destroys the item. */
     default void reset() throws Exception {}
 

@@ -22,6 +22,14 @@ public interface RemoteFactory<T> extends ResourceFactory<T> {
     }
 
     /**
+     * Tells whether the factory now has another login than the one that was last refused, as after a secret has been rotated.
+     * While logins are refused the pool asks this twice a second, on a pool thread, and a yes ends its back-off.
+     */
+    default boolean hasNewLogin() throws Exception {
+        return false;
+    }
+
+    /**
      * Looks at a resource just before each lending, on the borrower's thread. Must not block. If it says no or throws,
      * the resource counts as broken and the borrower gets another, within the same deadline.
      */
@@ -44,6 +52,12 @@ public interface RemoteFactory<T> extends ResourceFactory<T> {
     default boolean resetMayBlock(T resource) {
         return false;
     }
+
+    /**
+     * Asks the server to stop a borrower's work, which it may carry on with after {@link #abort}. It runs on a pool thread
+     * before a resource is aborted and destroyed. The pool waits half a second for this, and as long for the abort.
+     */
+    default void cancel(T resource) throws Exception {}
 
     /**
      * Makes calls that are blocked on the resource fail. It runs on a pool thread, beside those calls, when the pool

@@ -13,12 +13,24 @@ public interface ResourceFactory<T> {
     T create() throws Exception;
 
     /**
-     * Tells whether a resource still works, on a pool thread. It is asked before lending one that has been idle for a
-     * while or whose sibling broke, and to keep idle ones alive. Throwing means no.
+     * Tells whether a resource still works, on a pool thread. It is asked before lending one that has been idle for
+     * {@code validateAfter}, whose last {@link Pool#call} threw, or whose sibling broke; and of each resource every
+     * {@code keepaliveTime}. Throwing means no.
      */
     default boolean validate(T resource) throws Exception {
         return true;
     }
+
+    /** Tells whether each new resource must pass {@link #validate} too. One that does not counts as a failed creation. */
+    default boolean validateOnCreate() {
+        return false;
+    }
+
+    /**
+     * Prepares a resource as it is lent, on the borrower's thread. Keep it quick, since no time limit can end it. If it
+     * throws, the resource is replaced and the borrower gets another, within the same deadline.
+     */
+    default void onLend(T resource) throws Exception {}
 
     /** Undoes what a borrower did, on the thread that closes the lease. Throwing destroys the resource. */
     default void reset(T resource) throws Exception {}
@@ -35,7 +47,7 @@ public interface ResourceFactory<T> {
         }
     }
 
-    /** Tells whether a failure inside {@link Pool#call} means that the resource is broken. The default says no. */
+    /** Tells whether a failure inside {@link Pool#call} means that the resource is broken. If not, it is only checked. */
     default boolean isFatal(Throwable failure) {
         return false;
     }

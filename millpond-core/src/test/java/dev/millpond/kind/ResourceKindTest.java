@@ -10,9 +10,7 @@ import dev.millpond.config.Settings;
 import dev.millpond.pool.Lease;
 import dev.millpond.pool.Pool;
 import dev.millpond.pool.PoolSettings;
-import dev.millpond.pool.RemoteFactory;
 import dev.millpond.pool.ResourceFactory;
-import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -108,16 +106,6 @@ class ResourceKindTest {
             assertThat(pool.<Object, RuntimeException>call(resource -> resource))
                     .isSameAs(first);
             assertThat(pool.settings().get(PoolSettings.FAIL_FAST)).isTrue();
-        }
-    }
-
-    @Test
-    void everyMethodOfAFactoryIsPassedOn() throws Exception {
-        for (Method method : RemoteFactory.class.getMethods()) {
-            assertThat(Generations.class.getMethod(method.getName(), method.getParameterTypes()))
-                    .extracting(Method::getDeclaringClass)
-                    .as(method.getName())
-                    .isEqualTo(Generations.class);
         }
     }
 

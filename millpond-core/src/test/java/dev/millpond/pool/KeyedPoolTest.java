@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.millpond.config.Settings;
 import dev.millpond.monitor.PoolStats;
+import dev.millpond.pool.internal.Invariants;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,7 +21,13 @@ class KeyedPoolTest extends PoolFixture {
     @AfterEach
     void closeKeyed() {
         if (keyed != null) {
-            keyed.close();
+            hang.release();
+            try {
+                Invariants.check(keyed);
+            } finally {
+                keyed.close();
+            }
+            Invariants.check(keyed);
         }
     }
 
@@ -164,13 +171,6 @@ class KeyedPoolTest extends PoolFixture {
         assertThat(factory.mostOpen).hasValueLessThanOrEqualTo(3);
         assertThat(factory.made).allMatch(widget -> widget.destructions.get() == 1);
         assertThatThrownBy(() -> keyed.acquire("key1")).isInstanceOf(PoolClosedException.class);
-    }
-
-    @Test
-    void aMinimumForEachKeyIsRefused() {
-        Settings one = Settings.defaults().with(PoolSettings.MIN_SIZE, 1);
-
-        assertThatThrownBy(() -> keyed(1, 1).settings(one).build()).hasMessageContaining("minSize");
     }
 
     @Test

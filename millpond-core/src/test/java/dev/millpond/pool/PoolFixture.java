@@ -2,6 +2,7 @@ package dev.millpond.pool;
 
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.millpond.pool.internal.Invariants;
 import dev.millpond.testing.Hang;
 import dev.millpond.testing.LogCapture;
 import dev.millpond.testing.TestClock;
@@ -31,7 +32,12 @@ abstract class PoolFixture {
     void closePool() {
         hang.release();
         if (pool != null) {
-            pool.close(Duration.ZERO);
+            try {
+                Invariants.check(pool);
+            } finally {
+                pool.close(Duration.ZERO);
+            }
+            Invariants.check(pool);
         }
         log.close();
     }

@@ -1,5 +1,6 @@
 package dev.millpond.pool;
 
+import dev.millpond.pool.RemoteFactory.Refusal;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;

@@ -1,5 +1,7 @@
 package dev.millpond.jdbc;
 
+import dev.millpond.monitor.internal.PoolSpec;
+
 import dev.millpond.config.Settings;
 import dev.millpond.jdbc.internal.ConnectionPool;
 import dev.millpond.jdbc.internal.Standby;
@@ -10,7 +12,6 @@ import dev.millpond.monitor.PoolListener;
 import dev.millpond.monitor.PoolStats;
 import dev.millpond.pool.PoolControl;
 import dev.millpond.pool.PoolSettings;
-import dev.millpond.pool.internal.Blueprint;
 import java.io.Closeable;
 import java.io.PrintWriter;
 import java.sql.Connection;
@@ -83,10 +84,10 @@ public final class MillpondDataSource extends LegacyProperties implements DataSo
         }
         if (running == null) {
             Settings settings = effectiveSettings();
-            Blueprint blueprint = new Blueprint(
+            PoolSpec spec = new PoolSpec(
                     name(), settings, getClock(), getSizingPolicy(), standby.listeners(), getThreadFactory());
             running = new ConnectionPool(
-                    blueprint, recipe(settings), getInitializationFailTimeout(), standby.isSuspended());
+                    spec, recipe(settings), getInitializationFailTimeout(), standby.isSuspended());
             standby.handOver(running.control());
             pool = running;
             if (isRegisterMbeans()) {

@@ -118,6 +118,9 @@ public final class Monitor {
         @GuardedBy("LOCK")
         private long pausedSeen;
 
+        @GuardedBy("LOCK")
+        private boolean cancelled;
+
         /** Set by {@link #wake()} and cleared as a tick starts, so that a burst of wake-ups costs one. */
         private volatile boolean woken = true;
 
@@ -133,9 +136,12 @@ public final class Monitor {
             this.isKey = isKey;
         }
 
-        /** Starts the ticks. */
+        /** Starts the ticks, unless they have started or been cancelled. */
         public void start() {
             synchronized (LOCK) {
+                if (cancelled || registration.chain() != null) {
+                    return;
+                }
                 if (thread == null) {
                     Thread started = PoolThreads.detachedDaemon("millpond-monitor", Monitor::run);
                     started.start();
@@ -171,6 +177,7 @@ public final class Monitor {
         public void cancel() {
             Thread ending = null;
             synchronized (LOCK) {
+                cancelled = true;
                 onWheel.remove();
                 registration.remove();
                 if (WATCHES.size() == 0) {
@@ -215,7 +222,10 @@ public final class Monitor {
                     woken = false;
                     // Read after the clock, so that any pause before `now` is counted.
                     dueOnClock = now + pool.tick(now, clock.isReal() ? takePause() : 0);
-                    failing = false;
+                    if (failing) {
+                        failing = false;
+                        woken = true; // The pool's health changes only now, and its next tick reports that.
+                    }
                 }
                 return dueOnClock - now;
             } catch (Throwable failure) {

@@ -1,101 +1,79 @@
 package dev.millpond.pool.internal;
 
 import dev.millpond.monitor.internal.PoolClock;
-import dev.millpond.pool.PoolSettings;
-import java.util.Comparator;
+import dev.millpond.pool.internal.slot.Shortage;
+import dev.millpond.pool.internal.slot.Slot;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.Collectors;
 
-/** Says why a pool cannot lend. Called under the engine's lock. */
+/** Says why a pool could not lend. It runs on the borrower's thread, outside the lock. */
 final class Diagnosis {
     private static final int HOLDERS_NAMED = 5;
 
+    private record Holder(Slot<?> slot, long heldNanos) {}
+
     private Diagnosis() {}
 
-    private record Holder(String name, long heldNanos, boolean waiting) {}
-
-    static String explain(Engine<?> engine, String what) {
-        List<Holder> holders = holders(engine);
-        int size = engine.table.size();
-        StringBuilder text = new StringBuilder("Pool " + engine.name() + " " + what + ": ")
-                .append(reason(engine, holders))
-                .append(" (size " + size + " of " + engine.settings().get(PoolSettings.MAX_SIZE))
-                .append(", " + holders.size() + " in use, " + (size - holders.size()) + " idle, ")
-                .append(engine.queue.size() + " waiting).");
-        int abandoned = engine.calls.abandoned();
-        if (abandoned > 0) {
-            text.append(" Overdue calls that have not returned: " + abandoned)
-                    .append(engine.watchdog.excess() < 0 ? "." : ", which is the cap, so it probes slowly.");
+    /** Explains a shortage; {@code blocker} is what threads that wait for this pool are parked on. */
+    static String explain(Shortage shortage, List<? extends Slot<?>> slots, Object blocker, long now) {
+        List<Holder> longest = new ArrayList<>();
+        int inUse = 0;
+        boolean allWaiting = true;
+        for (Slot<?> slot : slots) {
+            if (slot.isOut()) {
+                inUse++;
+                Thread thread = slot.holder;
+                allWaiting &= thread != null && LockSupport.getBlocker(thread) == blocker;
+                keepIfLong(longest, new Holder(slot, slot.unchangedFor(now)));
+            }
         }
-        if (!holders.isEmpty()) {
-            text.append(holders.stream()
-                    .limit(HOLDERS_NAMED)
-                    .map(holder -> holder.name + " for " + PoolClock.describe(holder.heldNanos))
-                    .collect(Collectors.joining(", ", " Longest holders: ", ".")));
+        StringBuilder text = new StringBuilder(reason(shortage, inUse > 0 && allWaiting))
+                .append(" (size " + shortage.size() + " of " + shortage.max() + ", " + inUse + " in use, ")
+                .append(Math.max(0, shortage.size() - inUse) + " idle, " + shortage.waiting() + " waiting).");
+        if (shortage.overdue() > 0) {
+            text.append(" Overdue calls that have not returned: " + shortage.overdue())
+                    .append(shortage.capped() ? ", which is the cap, so it probes slowly." : ".");
         }
-        return text.toString();
+        String separator = " Longest holders: ";
+        for (Holder holder : longest) {
+            text.append(separator)
+                    .append(holder.slot.describeHolder())
+                    .append(" for ")
+                    .append(PoolClock.describe(holder.heldNanos));
+            separator = ", ";
+        }
+        return text.append(longest.isEmpty() ? "" : ".").toString();
     }
 
-    private static String reason(Engine<?> engine, List<Holder> holders) {
-        if (engine.gateHas(Engine.SUSPENDED)) {
-            return "it is suspended";
+    private static void keepIfLong(List<Holder> longest, Holder holder) {
+        int at = longest.size();
+        while (at > 0 && longest.get(at - 1).heldNanos < holder.heldNanos) {
+            at--;
         }
-        Failure failure = engine.outage.details();
-        if (failure != null) {
-            String meaning = switch (failure.refusal()) {
-                case UNREACHABLE -> "the server is unreachable or creation fails";
-                case BUSY -> "the server has too many clients";
-                case CREDENTIALS -> "the server refuses the login";
-            };
-            return meaning + ": " + failure.text();
+        longest.add(at, holder);
+        if (longest.size() > HOLDERS_NAMED) {
+            longest.remove(HOLDERS_NAMED);
         }
-        if (engine.outage.isActive()) {
-            return "creation hangs, so the server may be unreachable";
+    }
+
+    private static String reason(Shortage shortage, boolean deadlocked) {
+        if (shortage.reason() != null) {
+            return shortage.cause() == null ? shortage.reason() : shortage.reason() + ": " + describe(shortage.cause());
         }
-        if (engine.outage.isHungUpOn()) {
-            return "new resources are unfit to lend, so the server may be accepting and then hanging up";
-        }
-        if (!engine.host.quota.hasRoom()
-                && engine.stock.places() < engine.settings().get(PoolSettings.MAX_SIZE)
-                && engine.calls.awaited() == 0) {
-            return "it is exhausted at the total for all keys";
-        }
-        if (engine.supply.creating() > 0) {
-            return "a resource is still being created, so the server may be slow or unreachable";
-        }
-        if (engine.calls.awaited() > 0 && holders.size() < engine.stock.places()) {
-            return "its resources are still being checked or closed, so the server may be slow or unreachable";
-        }
-        if (!holders.isEmpty() && holders.stream().allMatch(Holder::waiting)) {
+        if (deadlocked) {
             return "it is exhausted by a deadlock: every holder is waiting for a second resource from it";
         }
-        if (engine.sizer.limit() < engine.settings().get(PoolSettings.MAX_SIZE)) {
-            return "it is exhausted at the limit of " + engine.sizer.limit() + " that its sizing policy set";
-        }
-        return "it is exhausted";
+        return shortage.limit() < shortage.max()
+                ? "it is exhausted at the limit of " + shortage.limit() + " that its sizing policy set"
+                : "it is exhausted";
     }
 
-    private static List<Holder> holders(Engine<?> engine) {
-        long now = engine.now();
-        return engine.table.all().stream()
-                .filter(Slot::isOut)
-                .map(slot -> {
-                    Thread thread = slot.holder;
-                    boolean waiting = thread != null && LockSupport.getBlocker(thread) == engine;
-                    long held = slot.activity() == slot.seenActivity ? now - slot.seenAt : 0;
-                    return new Holder(holderOf(slot), held, waiting);
-                })
-                .sorted(Comparator.comparingLong(Holder::heldNanos).reversed())
-                .toList();
-    }
-
-    static String holderOf(Slot<?> slot) {
-        Thread thread = slot.holder;
-        if (thread == null) {
-            return "an unknown thread";
+    private static String describe(Throwable failure) {
+        try {
+            return failure.toString();
+        } catch (RuntimeException unreadable) {
+            return failure.getClass().getName();
         }
-        String name = thread.getName().isEmpty() ? "#" + thread.getId() : thread.getName();
-        return "thread \"" + name + (thread.isAlive() ? "\"" : "\" (ended)");
     }
 }

@@ -2,12 +2,13 @@ package dev.millpond.pool.internal;
 
 import dev.millpond.pool.PoolItem;
 import dev.millpond.pool.ResourceFactory;
+import dev.millpond.pool.internal.slot.Capabilities;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
 
 /** Pools items that look after themselves. */
-public final class ItemFactory<T extends PoolItem> implements ResourceFactory<T> {
+public final class ItemFactory<T extends PoolItem> implements ResourceFactory<T>, Capabilities.OfItems {
     private final Supplier<T> constructor;
     private final Map<String, String> settings;
 
@@ -34,6 +35,11 @@ public final class ItemFactory<T extends PoolItem> implements ResourceFactory<T>
     @Override
     public boolean validate(T item) throws Exception {
         return item.isHealthy();
+    }
+
+    @Override
+    public void onLend(T item) throws Exception {
+        item.onLend();
     }
 
     @Override

@@ -1,263 +1,278 @@
 package dev.millpond.pool.internal;
 
+import dev.millpond.monitor.BorrowTimer;
 import dev.millpond.monitor.internal.PoolClock;
-import dev.millpond.monitor.internal.Watched;
+import dev.millpond.monitor.internal.PoolSpec;
 import dev.millpond.pool.PoolClosedException;
 import dev.millpond.pool.PoolException;
 import dev.millpond.pool.PoolRefusedException;
 import dev.millpond.pool.PoolSettings;
 import dev.millpond.pool.PoolTimeoutException;
-import dev.millpond.pool.internal.Waiter.Patience;
+import dev.millpond.pool.ResourceFactory;
+import dev.millpond.pool.internal.slot.Gate;
+import dev.millpond.pool.internal.slot.Shortage;
+import dev.millpond.pool.internal.slot.Slot;
+import dev.millpond.pool.internal.slot.SlotTable;
+import dev.millpond.pool.internal.slot.Waiter;
+import dev.millpond.pool.internal.slot.Waiter.Patience;
+import dev.millpond.pool.internal.slot.Waiter.Verdict;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Serves borrowers whose hint missed: it searches, queues them and wakes them.
+ * What runs on a borrower's thread, for a plain pool or one key: the search for an idle slot, the last look at it, and the
+ * wait. A kind wraps each {@link Slot} that it gets in a handle.
  *
- * <p>While the first waiter is younger than {@link #OVERTAKING_NANOS}, an idle slot only signals it, and a running
- * thread may take the slot first, which saves a context switch. After that the engine's gate sends newcomers to the
- * queue, and slots are handed to waiters in order.
+ * @param <T> the resource
  */
-final class Lender<T> {
-    private static final long OVERTAKING_NANOS = 1_000_000;
-
-    /** How long a rotating pool waits for a check before it skips that resource's turn. */
-    private static final long TURN_NANOS = 50_000_000;
-
-    /** While a signalled waiter is yet to run, a slot reads the clock on one return in this many. */
-    private static final int CLOCK_SAMPLING = 32;
+public final class Lender<T> {
+    /** How long {@link #tryAcquire()} waits for a check. */
+    private static final long CHECK_WAIT_NANOS = 100_000_000;
 
     private final Engine<T> engine;
-    private final SlotTable<T> table;
-    private final WaitQueue<T> queue;
+    private final PartitionEntries<T> entries;
+    private final SlotTable<? extends Slot<T>> table;
+    private final PoolClock clock;
 
-    Lender(Engine<T> engine, SlotTable<T> table, WaitQueue<T> queue) {
+    Lender(Engine<T> engine, PartitionEntries<T> entries) {
         this.engine = engine;
-        this.table = table;
-        this.queue = queue;
+        this.entries = entries;
+        this.table = entries.partition.table;
+        this.clock = engine.runtime.clock();
+    }
+
+    /**
+     * Starts a plain pool, which fills to its minimum in the background unless it is suspended.
+     *
+     * @throws IllegalArgumentException if the settings contradict each other
+     */
+    public static <T> Lender<T> start(ResourceFactory<T> factory, PoolSpec spec, boolean suspended) {
+        Engine<T> engine = new Engine<>(spec, false, suspended);
+        PartitionEntries<T> entries = new PartitionEntries<>(engine, engine.runtime.events(), factory, () -> {});
+        entries.start();
+        return new Lender<>(engine, entries);
+    }
+
+    /** Returns the whole pool. */
+    public Engine<T> engine() {
+        return engine;
+    }
+
+    /** Returns the owner of the slots that it lends. */
+    public PartitionEntries<T> entries() {
+        return entries;
+    }
+
+    boolean gateHas(int bits) {
+        return table.gateHas(bits);
+    }
+
+    /**
+     * Borrows within {@code acquireTimeout}. A thread that is already interrupted is served, and stays interrupted, if it
+     * needs to wait for nothing but a check.
+     */
+    public Slot<T> acquire() throws InterruptedException {
+        Slot<T> slot = table.isGateOpen() ? table.lendHinted(Thread.currentThread(), false) : null;
+        return slot != null ? slot : acquire(engine.limits().acquireTimeout());
+    }
+
+    /** Borrows with another time limit; 0 waits only as {@link #tryAcquire()} does. */
+    public Slot<T> acquire(long timeoutNanos) throws InterruptedException {
+        Slot<T> slot = timeoutNanos > 0 ? borrow(timeoutNanos, Patience.FULL) : tryAcquire();
+        if (slot == null) {
+            Waiter<T> late = new Waiter<>(0, Patience.FULL, false);
+            entries.leave(late, true);
+            throw failure(late, 0);
+        }
+        return slot;
+    }
+
+    /**
+     * Borrows without waiting out an outage: it ends any back-off, and if a creation then fails with nothing else to lend, it
+     * throws a {@link dev.millpond.pool.PoolRefusedException} with that cause.
+     */
+    public Slot<T> acquireOrFail(long timeoutNanos) throws InterruptedException {
+        Slot<T> slot = borrow(timeoutNanos, Patience.UNTIL_FAILURE);
+        return slot != null ? slot : acquire(0);
+    }
+
+    /** Borrows as {@link dev.millpond.pool.Pool#tryAcquire()} does. */
+    public @Nullable Slot<T> tryAcquire() {
+        try {
+            return borrow(CHECK_WAIT_NANOS, Patience.CHECK_ONLY);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return null;
+        }
+    }
+
+    /** Returns null only to a borrower of {@link Patience#CHECK_ONLY}. */
+    private @Nullable Slot<T> borrow(long timeoutNanos, Patience patience) throws InterruptedException {
+        boolean timed = table.gateHas(Gate.TIMED);
+        boolean knowsTime = timed || table.gateHas(Gate.FREEZE_CHECK);
+        long start = knowsTime ? clock.now() : 0;
+        long stamp = Slot.ANY_LEASE;
+        Slot<T> slot = search();
+        try {
+            for (boolean served = false; ; served = true) {
+                Waiter.Rejected<T> rejected = null;
+                if (slot != null) {
+                    stamp = slot.stamp();
+                    rejected = knowsTime && isStale(slot, start)
+                            ? new Waiter.Rejected<>(slot, stamp, false, null)
+                            : screen(slot, stamp);
+                    if (rejected == null) {
+                        return timed ? startTiming(slot, stamp, start) : slot;
+                    }
+                }
+                start = knowsTime ? start : clock.now();
+                knowsTime = true;
+                slot = await(start, timeoutNanos, patience, served, rejected);
+                stamp = Slot.ANY_LEASE;
+                if (slot == null) {
+                    return null;
+                }
+            }
+        } catch (Error | RuntimeException failure) {
+            if (slot != null) {
+                slot.dropped = stamp; // Harmless if it has been handed back, since the stamp then matches no lease.
+            }
+            throw failure;
+        }
     }
 
     /** Finds an idle slot without the lock, if the gate lets newcomers look. */
-    @Nullable
-    Slot<T> search() {
-        if (engine.gateHas(Engine.CLOSED | Engine.SUSPENDED | Engine.IN_ORDER)) {
+    private @Nullable Slot<T> search() {
+        if (table.gateHas(Gate.CLOSED | Gate.SUSPENDED | Gate.IN_ORDER)) {
             return null;
         }
         Thread thread = Thread.currentThread();
-        if (engine.gateHas(Engine.ROTATING)) {
-            // Skipping a resource that only lacks a check would leave it cold for ever.
+        if (table.gateHas(Gate.ROTATING)) {
             return table.suspectInTurn() == null ? table.lendInTurn(thread) : null;
         }
-        Slot<T> slot = table.lendHinted(thread);
+        Slot<T> slot = table.lendHinted(thread, true);
         return slot != null ? slot : table.lendLowest(thread);
     }
 
-    /** Queues the caller. Returns null only to a borrower of {@link Patience#CHECK_ONLY}. */
-    @Nullable
-    Slot<T> await(long since, long timeoutNanos, Patience patience) throws InterruptedException {
-        Waiter<T> waiter = new Waiter<>(since, patience);
-        synchronized (engine.lock) {
-            if (!join(waiter)) {
-                return null;
-            }
+    /** Tells whether the slot may have been idle for {@code validateAfter}; if not, notes that it is in use. */
+    private boolean isStale(Slot<T> slot, long start) {
+        long idle = start - slot.freshAt;
+        if (!slot.validates || idle <= 0) {
+            return false;
         }
-        LockSupport.setCurrentBlocker(engine); // Marks the thread as waiting here, for the deadlock report.
-        try {
-            return park(waiter, timeoutNanos);
-        } finally {
-            LockSupport.setCurrentBlocker(null);
-        }
-    }
-
-    private boolean join(Waiter<T> waiter) {
-        if (engine.gateHas(Engine.CLOSED)) {
-            throw new PoolClosedException(engine.name());
-        }
-        engine.lastDemandAt = waiter.since;
-        queue.add(waiter);
-        waiter.inTurn = engine.gateHas(Engine.ROTATING) ? engine.inspector.checkInTurn() : null;
-        if (queue.head == waiter && serve(waiter)) {
+        if (idle >= engine.limits().validateAfter()) {
             return true;
         }
-        if (waiter.patience == Patience.UNTIL_FAILURE) {
-            engine.outage.retryNow();
-        }
-        // Behind an unserved waiter there is nothing new to start, and a stampede must join quickly.
-        if (waiter.patience != Patience.FULL || engine.supply.unservedWaiters() <= 1) {
-            engine.supply.plan();
-        }
-        boolean covered = engine.supply.unservedWaiters() == 0 && !engine.gateHas(Engine.SUSPENDED);
-        if (!covered && waiter.patience == Patience.CHECK_ONLY) {
-            queue.remove(waiter);
-            engine.supply.noteMiss();
-            return false;
-        }
-        if (engine.supply.unservedWaiters() > engine.settings().get(PoolSettings.MAX_WAITERS)) {
-            queue.remove(waiter);
-            throw refusal("maxWaiters are waiting already", null);
-        }
-        if (!covered && waiter.patience == Patience.FULL && engine.failsFast()) {
-            queue.remove(waiter);
-            throw refusal("failing fast", engine.outage.failure());
-        }
-        engine.sizer.noteWait(!covered);
-        engine.needTicks(Watched.URGENT_TICK);
-        return true;
+        slot.freshAt = start;
+        return false;
     }
 
-    private @Nullable Slot<T> park(Waiter<T> waiter, long timeoutNanos) throws InterruptedException {
-        while (waiter.slot == null) {
-            long left = timeoutNanos - (engine.now() - waiter.since);
+    /** Gives the factory its last look at a slot. Returns null if that may be lent. */
+    private Waiter.@Nullable Rejected<T> screen(Slot<T> slot, long stamp) {
+        if (!slot.screens) {
+            return null;
+        }
+        try {
+            if (slot.factory.remote != null && !slot.factory.remote.isLendable(slot.resource())) {
+                return new Waiter.Rejected<>(slot, stamp, true, null);
+            }
+            slot.factory.user.onLend(slot.resource());
+        } catch (VirtualMachineError notTheResourcesFault) {
+            throw notTheResourcesFault;
+        } catch (Throwable failure) {
+            if (failure instanceof InterruptedException) {
+                Thread.currentThread().interrupt();
+            }
+            return new Waiter.Rejected<>(slot, stamp, true, failure);
+        }
+        if (!slot.passedScreening) {
+            slot.passedScreening = true;
+            entries.provedFit();
+        }
+        return null;
+    }
+
+    private Slot<T> startTiming(Slot<T> slot, long stamp, long start) {
+        slot.flagLease(stamp, Slot.TIMED);
+        if (engine.limits().keepsStacks()) {
+            slot.borrowStack = new Throwable("The resource was borrowed here");
+        }
+        if (engine.hasTimers()) {
+            long now = clock.now();
+            slot.timed = true;
+            slot.timedFrom = now;
+            engine.tellTimers(BorrowTimer::acquired, now - start);
+        }
+        return slot;
+    }
+
+    private @Nullable Slot<T> await(
+            long since, long timeoutNanos, Patience patience, boolean keepsPlace, Waiter.@Nullable Rejected<T> rejected)
+            throws InterruptedException {
+        // Whether an idle resource happens to be due for a check must not decide whether an interrupted thread is
+        // served.
+        boolean interrupted = Thread.interrupted();
+        Waiter<T> waiter = new Waiter<>(since, interrupted ? Patience.CHECK_ONLY : patience, keepsPlace);
+        try {
+            LockSupport.setCurrentBlocker(this); // Marks the thread as waiting here, for the deadlock report.
+            try {
+                entries.join(waiter, rejected);
+                park(
+                        waiter,
+                        interrupted
+                                ? Math.min(timeoutNanos, engine.limits().nanos(PoolSettings.VALIDATION_TIMEOUT))
+                                : timeoutNanos);
+                if (waiter.slot == null && waiter.verdict != null && waiter.verdict != Verdict.MISSED) {
+                    throw failure(waiter, timeoutNanos);
+                }
+            } finally {
+                LockSupport.setCurrentBlocker(null);
+                if (interrupted) {
+                    Thread.currentThread().interrupt();
+                }
+            }
+            if (waiter.slot == null && Thread.interrupted()) {
+                throw new InterruptedException("Interrupted while waiting for pool " + entries.name());
+            }
+            return waiter.slot; // If it was served at the last moment, an interrupt stays set.
+        } catch (Error | RuntimeException failure) {
+            waiter.gone = true;
+            Slot<T> unclaimed = waiter.slot;
+            if (unclaimed != null) {
+                unclaimed.dropped = Slot.ANY_LEASE;
+            }
+            throw failure;
+        }
+    }
+
+    /** Returns once the waiter has left the queue. */
+    private void park(Waiter<T> waiter, long timeoutNanos) {
+        while (waiter.slot == null && waiter.verdict == null) {
+            long left = timeoutNanos - (clock.now() - waiter.since);
             if (waiter.signalled) {
                 waiter.signalled = false;
-                takeSignalled(waiter);
-            } else if (waiter.turnedAway || left <= 0 || waiter.thread.isInterrupted()) {
-                return leave(waiter, timeoutNanos);
+                entries.serve();
+            } else if (left <= 0 || waiter.thread.isInterrupted()) {
+                entries.leave(waiter, waiter.patience != Patience.CHECK_ONLY && !waiter.thread.isInterrupted());
+                return;
             } else {
-                LockSupport.parkNanos(PoolClock.of(engine.host.clock).sleepFor(left));
-            }
-        }
-        return waiter.slot;
-    }
-
-    private void takeSignalled(Waiter<T> waiter) {
-        synchronized (engine.lock) {
-            if (queue.head == waiter && serve(waiter)) {
-                dispatch(false);
-            } else {
-                updateGate(engine.now());
+                LockSupport.parkNanos(clock.sleepFor(left));
             }
         }
     }
 
-    private @Nullable Slot<T> leave(Waiter<T> waiter, long timeoutNanos) throws InterruptedException {
-        synchronized (engine.lock) {
-            if (waiter.slot != null) {
-                return waiter.slot; // Served at the last moment; an interrupt stays set.
-            }
-            if (!waiter.turnedAway) {
-                queue.remove(waiter);
-                dispatch(false);
-            }
-            if (Thread.interrupted()) {
-                throw new InterruptedException("Interrupted while waiting for pool " + engine.name());
-            }
-            if (engine.gateHas(Engine.CLOSED)) {
-                throw new PoolClosedException(engine.name());
-            }
-            if (waiter.patience == Patience.CHECK_ONLY) {
-                return null;
-            }
-            throw waiter.turnedAway ? refusal("failing fast", waiter.refusalCause) : timeout(timeoutNanos);
+    private PoolException failure(Waiter<T> waiter, long timeoutNanos) {
+        Shortage shortage = waiter.shortage;
+        if (shortage == null) {
+            return new PoolClosedException(entries.name());
         }
-    }
-
-    PoolException timeout(long timeoutNanos) {
-        engine.counts.timeouts++;
-        String what = "had no resource to lend within " + PoolClock.describe(timeoutNanos);
-        return new PoolTimeoutException(Diagnosis.explain(engine, what), engine.outage.failure());
-    }
-
-    private PoolException refusal(String why, @Nullable Throwable cause) {
-        engine.counts.refused++;
-        return new PoolRefusedException(Diagnosis.explain(engine, "refused a borrower (" + why + ")"), cause);
-    }
-
-    /** Tells the queue of a slot that a borrower has just made idle. Called without the lock. */
-    void offer(Slot<T> slot, Waiter<T> head) {
-        if (!head.signalled || engine.gateHas(Engine.IN_ORDER) || slot.lendings() % CLOCK_SAMPLING == 0) {
-            wake(head);
+        String why = Diagnosis.explain(shortage, table.all(), this, clock.now());
+        if (waiter.verdict == Verdict.TIMED_OUT) {
+            String what = " had no resource to lend within " + PoolClock.describe(timeoutNanos);
+            return new PoolTimeoutException("Pool " + entries.name() + what + ": " + why, shortage.cause());
         }
-    }
-
-    private void wake(Waiter<T> head) {
-        if (isDue(head, engine.now())) {
-            synchronized (engine.lock) {
-                dispatch(false);
-            }
-        } else {
-            // If it has left the queue meanwhile, its leaving signals the next.
-            signal(head);
-        }
-    }
-
-    private static void signal(Waiter<?> head) {
-        if (!head.signalled) {
-            head.signalled = true;
-            LockSupport.unpark(head.thread);
-        }
-    }
-
-    /** Hands idle slots to waiters that are due, or to all if {@code atOnce}, and signals the next. */
-    void dispatch(boolean atOnce) {
-        if (queue.head == null) {
-            engine.setGate(Engine.IN_ORDER, false);
-            return;
-        }
-        long now = engine.now();
-        for (Waiter<T> head; (head = queue.head) != null; ) {
-            if (!atOnce && !isDue(head, now)) {
-                if (table.mayHaveLendable()) {
-                    signal(head);
-                }
-                break;
-            }
-            if (!serve(head)) {
-                break;
-            }
-        }
-        updateGate(now);
-    }
-
-    private boolean awaitsItsTurn(Waiter<T> waiter) {
-        Slot<T> slot = waiter.inTurn;
-        return slot != null
-                && slot.state() == SlotState.HELD
-                && table.contains(slot)
-                && engine.now() - waiter.since < TURN_NANOS;
-    }
-
-    private boolean serve(Waiter<T> waiter) {
-        if (engine.gateHas(Engine.SUSPENDED) || awaitsItsTurn(waiter)) {
-            return false;
-        }
-        Slot<T> slot =
-                engine.gateHas(Engine.ROTATING) ? table.lendInTurn(waiter.thread) : table.lendLowest(waiter.thread);
-        if (slot == null) {
-            return false;
-        }
-        long now = engine.now();
-        engine.counts.waitNanos += Math.max(0, now - waiter.since);
-        slot.seenActivity = slot.activity();
-        slot.seenAt = now;
-        queue.remove(waiter);
-        waiter.slot = slot;
-        if (waiter.thread != Thread.currentThread()) {
-            LockSupport.unpark(waiter.thread);
-        }
-        return true;
-    }
-
-    private void updateGate(long now) {
-        Waiter<T> head = queue.head;
-        engine.setGate(Engine.IN_ORDER, head != null && isDue(head, now));
-    }
-
-    private static boolean isDue(Waiter<?> waiter, long now) {
-        return now - waiter.since >= OVERTAKING_NANOS;
-    }
-
-    /** Turns away everybody, or only those who asked to hear of a failed creation. */
-    void turnAway(boolean everybody) {
-        for (Waiter<T> waiter = queue.head, next; waiter != null; waiter = next) {
-            next = waiter.next;
-            if (everybody || waiter.patience == Patience.UNTIL_FAILURE) {
-                queue.remove(waiter);
-                waiter.refusalCause = engine.outage.failure();
-                waiter.turnedAway = true;
-                LockSupport.unpark(waiter.thread);
-            }
-        }
-        dispatch(false);
+        boolean tooMany = waiter.verdict == Verdict.TOO_MANY;
+        String what = " refused a borrower (" + (tooMany ? "maxWaiters are waiting already" : "failing fast") + "): ";
+        return new PoolRefusedException("Pool " + entries.name() + what + why, tooMany ? null : shortage.cause());
     }
 }

@@ -2,9 +2,11 @@ package dev.millpond.pool.internal;
 
 import dev.millpond.pool.Lease;
 import dev.millpond.pool.PoolException;
-import dev.millpond.pool.RemoteFactory;
 import dev.millpond.pool.ResourceFunction;
+import dev.millpond.pool.internal.slot.Slot;
+import dev.millpond.pool.internal.slot.UserFactory;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The handle of a generic pool. All its state is the slot's word, so it is safe to share between threads. */
@@ -13,26 +15,54 @@ final class SlotLease<T> implements Lease<T> {
     private final long stamp;
     private final T handle;
 
-    private SlotLease(Slot<T> slot, T handle) {
+    private SlotLease(Slot<T> slot, long stamp, T handle) {
         this.slot = slot;
-        this.stamp = slot.stamp();
+        this.stamp = stamp;
         this.handle = handle;
     }
 
-    /** Wraps a slot that has just been lent to the caller. */
-    static <T> SlotLease<T> of(Slot<T> slot) {
-        return new SlotLease<>(slot, slot.hasHandles ? handle(slot) : slot.resource());
+    /** Borrows a slot and wraps it. A negative timeout stands for {@code acquireTimeout}. */
+    static <T> SlotLease<T> acquire(Lender<T> lender, long timeoutNanos) throws InterruptedException {
+        if (Thread.interrupted()) {
+            throw new InterruptedException("Interrupted before borrowing");
+        }
+        Slot<T> slot = timeoutNanos < 0 ? lender.acquire() : lender.acquire(timeoutNanos);
+        try {
+            return of(slot);
+        } catch (Error full) {
+            slot.dropped = Slot.ANY_LEASE;
+            throw full;
+        }
+    }
+
+    static <T> Optional<Lease<T>> tryAcquire(Lender<T> lender) {
+        Slot<T> slot = lender.tryAcquire();
+        if (slot == null) {
+            return Optional.empty();
+        }
+        try {
+            return Optional.of(of(slot));
+        } catch (Error full) {
+            slot.dropped = Slot.ANY_LEASE;
+            throw full;
+        }
+    }
+
+    private static <T> SlotLease<T> of(Slot<T> slot) {
+        return new SlotLease<>(slot, slot.stamp(), slot.hasHandles ? handle(slot) : slot.resource());
     }
 
     private static <T> T handle(Slot<T> slot) {
-        RemoteFactory<T> remote = Objects.requireNonNull(slot.engine().factory.remote);
         try {
-            return Objects.requireNonNull(remote.handle(slot.resource()), "handle");
+            return Objects.requireNonNull(
+                    Objects.requireNonNull(slot.factory.remote).handle(slot.resource()), "handle");
         } catch (Throwable failure) {
+            PoolException refused = new PoolException(
+                    "Pool " + slot.owner().name() + " could not make a handle for its resource", failure);
             if (slot.beginReturn(slot.stamp())) {
                 slot.finishBroken(failure);
             }
-            throw new PoolException(slot.engine() + " could not make a handle for its resource", failure);
+            throw refused;
         }
     }
 
@@ -40,28 +70,38 @@ final class SlotLease<T> implements Lease<T> {
     public T get() {
         if (!slot.isLent(stamp)) {
             throw new IllegalStateException(
-                    "This lease from pool " + slot.engine().name() + " has ended");
+                    "This lease from pool " + slot.owner().name() + " has ended");
         }
         return handle;
     }
 
     @Override
     public void repair(Throwable cause) {
-        if (slot.beginReturn(stamp)) {
-            slot.finishBroken(cause);
+        try {
+            if (slot.beginReturn(stamp)) {
+                slot.finishBroken(cause);
+            }
+        } catch (Error full) {
+            slot.dropped = stamp;
+            throw full;
         }
     }
 
     @Override
     public void close() {
-        if (!slot.resets) {
-            slot.release(stamp);
-        } else if (slot.beginReturn(stamp)) {
-            resetAndFinish(slot.engine().factory);
+        try {
+            if (!slot.resets) {
+                slot.release(stamp);
+            } else if (slot.beginReturn(stamp)) {
+                resetAndFinish(slot.factory);
+            }
+        } catch (Error full) {
+            slot.dropped = stamp;
+            throw full;
         }
     }
 
-    private void resetAndFinish(Factory<T> factory) {
+    private void resetAndFinish(UserFactory<T> factory) {
         boolean mayBlock;
         try {
             mayBlock = factory.remote != null && factory.remote.resetMayBlock(slot.resource());
@@ -82,25 +122,19 @@ final class SlotLease<T> implements Lease<T> {
         }
     }
 
-    /** Does the work and ends the lease. */
+    /** Does the work and ends the lease. Work that throws has its resource repaired, or at least checked. */
     <R extends @Nullable Object, E extends Exception> R call(ResourceFunction<? super T, R, E> work) throws E {
         try {
             return work.apply(handle);
         } catch (Throwable failure) {
-            if (isFatal(failure)) {
+            if (slot.factory.isFatal(failure)) {
                 repair(failure);
+            } else if (slot.validates) {
+                slot.flagLease(stamp, Slot.SUSPECT);
             }
             throw failure;
         } finally {
             close();
-        }
-    }
-
-    private boolean isFatal(Throwable failure) {
-        try {
-            return slot.engine().factory.user.isFatal(failure);
-        } catch (Throwable unknown) {
-            return true; // The borrower's own failure is the one to throw, and doubt must not be lent.
         }
     }
 }

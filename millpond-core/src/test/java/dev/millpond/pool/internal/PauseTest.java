@@ -5,8 +5,11 @@ import static org.awaitility.Awaitility.await;
 
 import dev.millpond.config.Settings;
 import dev.millpond.monitor.MonotonicClock;
+import dev.millpond.monitor.internal.PoolSpec;
 import dev.millpond.pool.PoolSettings;
 import dev.millpond.pool.ResourceFactory;
+import dev.millpond.pool.internal.slot.Slot;
+import dev.millpond.testing.Hang;
 import dev.millpond.testing.LogCapture;
 import dev.millpond.testing.TestClock;
 import java.time.Duration;
@@ -28,6 +31,18 @@ class PauseTest {
         }
     };
 
+    private Lender<Object> start(String name, Settings settings, MonotonicClock clock) {
+        return Lender.start(factory, new PoolSpec(name, settings, clock, null, List.of(), null), false);
+    }
+
+    /** Moves the clock as a freeze does: no tick sees the new time without hearing of the pause. */
+    private static void freeze(Lender<Object> lender, TestClock clock, Duration time) {
+        synchronized (lender.entries().partition.watch) {
+            clock.jump(time);
+            lender.entries().tick(clock.nanoTime(), time.toNanos());
+        }
+    }
+
     @Test
     void aPauseOfAnHourCostsOneCheckOneMessageAndNoFalseLeak() throws Exception {
         TestClock clock = new TestClock();
@@ -37,25 +52,21 @@ class PauseTest {
                 .with(PoolSettings.LEAK_THRESHOLD, Duration.ofSeconds(10))
                 .with(PoolSettings.RECLAIM_AFTER, Duration.ofSeconds(20));
         try (LogCapture log = new LogCapture("paused")) {
-            Engine<Object> engine =
-                    Engine.start(factory, new Blueprint("paused", settings, clock, null, List.of(), null));
-            Slot<Object> slot = engine.acquire();
+            Lender<Object> lender = start("paused", settings, clock);
+            Slot<Object> slot = lender.acquire();
             long stamp = slot.stamp();
             clock.advance(Duration.ofSeconds(1));
 
-            synchronized (engine.lock) {
-                clock.jump(Duration.ofHours(1));
-                engine.upkeep.tick(clock.nanoTime(), Duration.ofHours(1).toNanos());
-            }
+            freeze(lender, clock, Duration.ofHours(1));
             clock.advance(Duration.ofSeconds(1));
 
             assertThat(slot.isLent(stamp)).isTrue();
             slot.release(stamp);
             for (int i = 0; i < 5; i++) {
-                engine.acquire().release(slot.stamp());
+                lender.acquire().release(slot.stamp());
                 clock.advance(Duration.ofMillis(100));
             }
-            engine.close(Duration.ZERO);
+            lender.engine().close(Duration.ZERO);
             assertThat(checks).hasValue(1);
             assertThat(log.lines()).singleElement().asString().contains("stood still for 3600.0 s");
         }
@@ -63,22 +74,39 @@ class PauseTest {
 
     @Test
     void aBorrowerNoticesThatTheMonitorHasStoodStill() throws Exception {
-        Settings settings = Settings.defaults()
-                .with(PoolSettings.VALIDATE_AFTER, Duration.ofMillis(1))
-                .with(PoolSettings.MAX_SIZE, 1);
-        Engine<Object> engine =
-                Engine.start(factory, new Blueprint("frozen", settings, MonotonicClock.SYSTEM, null, List.of(), null));
-        Slot<Object> slot = engine.acquire();
-        await().until(() -> engine.gateHas(Engine.WARY));
-        engine.watch.cancel();
+        TestClock clock = new TestClock();
+        Lender<Object> lender = start("frozen", Settings.defaults().with(PoolSettings.MAX_SIZE, 1), clock);
+        Slot<Object> slot = lender.acquire();
         slot.release(slot.stamp());
-        int before = checks.get();
+        lender.entries().partition.watch.cancel();
 
-        await().until(() -> {
-            engine.acquire().release(slot.stamp());
-            return checks.get() > before + 1;
-        });
+        clock.jump(Duration.ofMillis(500));
 
-        engine.close(Duration.ZERO);
+        assertThat(lender.acquire()).isSameAs(slot);
+        assertThat(checks).hasValue(1);
+        assertThat(lender.engine().stats().borrows()).isEqualTo(2);
+        lender.engine().close(Duration.ZERO);
+    }
+
+    @Test
+    void aFreezeDuringAResetDoesNotCountTowardsItsLimit() throws Exception {
+        TestClock clock = new TestClock();
+        Hang server = new Hang();
+        Lender<Object> lender = start("resetting", Settings.defaults().with(PoolSettings.MAX_SIZE, 1), clock);
+        Slot<Object> slot = lender.acquire();
+        assertThat(slot.beginReturn(slot.stamp())).isTrue();
+        Thread closer = new Thread(() -> slot.finishAfter(resource -> server.enter()));
+        closer.start();
+        await().until(() -> server.stuck() == 1);
+
+        freeze(lender, clock, Duration.ofMinutes(1));
+        clock.advance(Duration.ofSeconds(4));
+        assertThat(lender.engine().stats().inUse()).isEqualTo(1);
+        server.release();
+        closer.join();
+
+        assertThat(lender.acquire()).isSameAs(slot);
+        assertThat(server.interrupts()).isZero();
+        lender.engine().close(Duration.ZERO);
     }
 }

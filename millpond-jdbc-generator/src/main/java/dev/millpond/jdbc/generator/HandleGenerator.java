@@ -87,7 +87,7 @@ public final class HandleGenerator {
         String type = target.type().getSimpleName();
         boolean root = target.type() == Connection.class;
         String first = root
-                ? "dev.millpond.pool.internal.Slot<dev.millpond.jdbc.internal.session.Session> slot"
+                ? "dev.millpond.pool.internal.slot.Slot<dev.millpond.jdbc.internal.session.Session> slot"
                 : "ConnectionHandle loan";
         String passed = root ? "slot" : target.extendsAnother() ? "loan, delegate" : "loan";
         return """

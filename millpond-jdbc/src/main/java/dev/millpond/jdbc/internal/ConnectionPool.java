@@ -1,5 +1,8 @@
 package dev.millpond.jdbc.internal;
 
+import dev.millpond.pool.internal.Lender;
+import dev.millpond.monitor.internal.PoolSpec;
+
 import dev.millpond.config.Setting;
 import dev.millpond.config.Settings;
 import dev.millpond.jdbc.internal.handle.ConnectionHandle;
@@ -17,9 +20,8 @@ import dev.millpond.pool.PoolException;
 import dev.millpond.pool.PoolRefusedException;
 import dev.millpond.pool.PoolSettings;
 import dev.millpond.pool.PoolTimeoutException;
-import dev.millpond.pool.internal.Blueprint;
 import dev.millpond.pool.internal.Engine;
-import dev.millpond.pool.internal.Slot;
+import dev.millpond.pool.internal.slot.Slot;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
@@ -31,46 +33,20 @@ import org.jspecify.annotations.Nullable;
 /** A started data source: the engine with JDBC's factory, handles and exceptions. */
 public final class ConnectionPool {
     private final SessionFactory factory;
+    private final Lender<Session> lender;
     private final Engine<Session> engine;
     private final MonotonicClock clock;
     private final long initializationFailTimeout;
 
     /** Starts the pool. */
-    public ConnectionPool(Blueprint blueprint, Recipe recipe, long initializationFailTimeout, boolean suspended)
+    public ConnectionPool(PoolSpec spec, Recipe recipe, long initializationFailTimeout, boolean suspended)
             throws SQLException {
-        PoolSettings.check(blueprint.settings());
-        this.clock = blueprint.clock();
+        PoolSettings.check(spec.settings());
+        this.clock = spec.clock();
         this.initializationFailTimeout = initializationFailTimeout;
-        this.factory = new SessionFactory(blueprint.name(), recipe, clock);
-        // A pool that starts suspended is empty until it has been told so.
-        Settings first = !suspended
-                ? blueprint.settings()
-                : blueprint
-                        .settings()
-                        .with(PoolSettings.MIN_SIZE, 0)
-                        .with(PoolSettings.MIN_IDLE, 0)
-                        .with(PoolSettings.SIZING, Sizing.DEMAND);
-        this.engine = Engine.start(
-                factory,
-                new Blueprint(
-                        blueprint.name(),
-                        first,
-                        clock,
-                        blueprint.policy(),
-                        blueprint.listeners(),
-                        blueprint.threadFactory()));
-        if (suspended) {
-            engine.suspend();
-            engine.reconfigure(blueprint.settings());
-        }
-        engine.addListener(new PoolListener() {
-            @Override
-            public void onCreateFailure(String pool, Throwable failure) {
-                if (factory.failedOnOldLogin()) {
-                    engine.retryNow();
-                }
-            }
-        });
+        this.factory = new SessionFactory(spec.name(), recipe, clock);
+        this.lender = Lender.start(factory, spec, suspended);
+        this.engine = lender.engine();
     }
 
     /** Returns the error for a borrow from a closed pool. */
@@ -81,7 +57,7 @@ public final class ConnectionPool {
     /** Lends a connection. */
     public Connection borrow() throws SQLException {
         try {
-            return ConnectionHandle.of(factory.hasConnected() ? engine.acquire() : acquireFirst());
+            return ConnectionHandle.of(factory.hasConnected() ? lender.acquire() : acquireFirst());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new SQLException(engine.name() + " - Interrupted during connection acquisition", e);
@@ -93,13 +69,13 @@ public final class ConnectionPool {
     /** Borrows from a pool that has never connected, where a failure is most likely a mistake in its configuration. */
     private Slot<Session> acquireFirst() throws InterruptedException, SQLException {
         if (initializationFailTimeout < 0) {
-            return engine.acquire();
+            return lender.acquire();
         }
         factory.retryLogin();
         long start = clock.nanoTime();
         long timeout = engine.settings().nanos(PoolSettings.ACQUIRE_TIMEOUT);
         try {
-            return engine.acquireOrFail(timeout);
+            return lender.acquireOrFail(timeout);
         } catch (PoolRefusedException refused) {
             if (!(refused.getCause() instanceof SQLException cause)) {
                 throw refused;
@@ -117,7 +93,7 @@ public final class ConnectionPool {
 
     private Slot<Session> acquireWithin(long nanos) throws InterruptedException, SQLException {
         try {
-            return engine.acquire(nanos);
+            return lender.acquire(nanos);
         } catch (PoolException failed) {
             if (initializationFailTimeout > 0 && failed.getCause() instanceof SQLException cause) {
                 throw cause;
@@ -145,7 +121,7 @@ public final class ConnectionPool {
 
     /** Ends a borrow whose connection is broken; false if it is not from this pool. */
     public boolean repair(Connection connection, Throwable cause) {
-        if (connection instanceof ConnectionHandle handle && handle.isFrom(engine)) {
+        if (connection instanceof ConnectionHandle handle && handle.isFrom(lender.entries())) {
             handle.repair(cause);
             return true;
         }
@@ -154,7 +130,7 @@ public final class ConnectionPool {
 
     /** Ends a borrow and has its connection replaced. */
     public void evict(Connection connection) {
-        if (connection instanceof ConnectionHandle handle && handle.isFrom(engine)) {
+        if (connection instanceof ConnectionHandle handle && handle.isFrom(lender.entries())) {
             handle.evict();
         }
     }
@@ -172,12 +148,12 @@ public final class ConnectionPool {
         } catch (SQLException e) {
             throw new IllegalArgumentException(e.getMessage(), e);
         }
-        engine.reconfigure(next.settings());
+        engine.reconfigure(old -> next.settings());
         if (!next.fits(before)) {
             engine.renew();
         } else if (!next.credentials().equals(before.credentials())
                 || !Objects.equals(next.provider(), before.provider())) {
-            engine.retryNow();
+            lender.entries().retryNow();
         }
     }
 

@@ -3,8 +3,7 @@ package dev.millpond.jdbc.internal.handle;
 import dev.millpond.jdbc.internal.session.DirtyFlags;
 import dev.millpond.jdbc.internal.session.Session;
 import dev.millpond.jdbc.internal.vendor.Property;
-import dev.millpond.pool.internal.Engine;
-import dev.millpond.pool.internal.Slot;
+import dev.millpond.pool.internal.slot.Slot;
 import java.sql.SQLClientInfoException;
 import java.sql.SQLException;
 import java.sql.Savepoint;
@@ -57,9 +56,9 @@ public final class ConnectionHandle extends ForwardingConnection {
         return this;
     }
 
-    /** Tells whether that engine lent it. */
-    public boolean isFrom(Engine<Session> engine) {
-        return slot.engine() == engine;
+    /** Tells whether that pool lent it. */
+    public boolean isFrom(Slot.Owner<Session> pool) {
+        return slot.owner() == pool;
     }
 
     <T extends OpenObject> T track(T object) {
@@ -120,7 +119,7 @@ public final class ConnectionHandle extends ForwardingConnection {
             // Interrupting a virtual thread closes its socket, which says nothing about the server.
             if ((meaning & (DirtyFlags.BROKEN | DirtyFlags.WRITE_REFUSED)) != 0
                     && !Thread.currentThread().isInterrupted()) {
-                slot.engine().suspectAll();
+                slot.owner().suspectAll();
             }
         }
     }
@@ -368,6 +367,6 @@ public final class ConnectionHandle extends ForwardingConnection {
 
     @Override
     public String toString() {
-        return "Connection of pool " + slot.engine().name() + (isOpen() ? "" : " (closed)");
+        return "Connection of pool " + slot.owner().name() + (isOpen() ? "" : " (closed)");
     }
 }

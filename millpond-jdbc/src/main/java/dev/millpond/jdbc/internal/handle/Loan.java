@@ -2,7 +2,7 @@ package dev.millpond.jdbc.internal.handle;
 
 import dev.millpond.jdbc.internal.session.DirtyFlags;
 import dev.millpond.jdbc.internal.session.Session;
-import dev.millpond.pool.internal.Slot;
+import dev.millpond.pool.internal.slot.Slot;
 import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 

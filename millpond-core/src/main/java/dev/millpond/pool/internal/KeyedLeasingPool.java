@@ -1,0 +1,180 @@
+package dev.millpond.pool.internal;
+
+import dev.millpond.config.Setting;
+import dev.millpond.config.Settings;
+import dev.millpond.monitor.PoolStats;
+import dev.millpond.monitor.internal.Events;
+import dev.millpond.monitor.internal.PoolSpec;
+import dev.millpond.pool.KeyedPool;
+import dev.millpond.pool.KeyedPoolSettings;
+import dev.millpond.pool.Lease;
+import dev.millpond.pool.PoolClosedException;
+import dev.millpond.pool.PoolSettings;
+import dev.millpond.pool.ResourceFactory;
+import dev.millpond.pool.ResourceFunction;
+import dev.millpond.pool.internal.slot.Gate;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** A keyed pool: one engine, and a map from each key to the lender of its partition. */
+public final class KeyedLeasingPool<K, T> extends ForwardingControl<T> implements KeyedPool<K, T> {
+    private final Function<K, ResourceFactory<T>> factories;
+
+    /** May briefly hold the lender of a forgotten key, which is closed; a borrower that meets one starts another. */
+    private final Map<K, Lender<T>> lenders = new ConcurrentHashMap<>();
+
+    /** Starts the pool. */
+    public KeyedLeasingPool(Function<K, ResourceFactory<T>> factories, PoolSpec spec) {
+        super(new Engine<>(spec, true, false));
+        this.factories = factories;
+    }
+
+    private Lender<T> lenderOf(K key) {
+        Lender<T> lender = lenders.get(Objects.requireNonNull(key, "key"));
+        return lender != null && !lender.gateHas(Gate.CLOSED | Gate.EVICTED) ? lender : open(key, lender);
+    }
+
+    private Lender<T> open(K key, @Nullable Lender<T> old) {
+        if (engine.isClosed()) {
+            throw new PoolClosedException(name());
+        }
+        ResourceFactory<T> factory = Objects.requireNonNull(factories.apply(key), "the key's factory");
+        if (old != null && !old.gateHas(Gate.CLOSED)) {
+            // It keeps its partition, so that the resources still on their way out count towards its maximum.
+            old.entries().replaceFactory(factory, null);
+            return old;
+        }
+        Events events = engine.runtime.eventsOfKey(name() + "[" + key + "]");
+        Runnable forget = () -> lenders.computeIfPresent(key, (same, now) -> now.gateHas(Gate.CLOSED) ? null : now);
+        Lender<T> fresh = new Lender<>(engine, new PartitionEntries<>(engine, events, factory, forget));
+        return lenders.compute(key, (same, present) -> {
+            if (present != null && !present.gateHas(Gate.CLOSED)) {
+                return present;
+            }
+            fresh.entries().start();
+            return fresh;
+        });
+    }
+
+    /** A key can be forgotten between finding its lender and joining its queue; only then is a borrow repeated. */
+    private SlotLease<T> lease(K key, long timeoutNanos) throws InterruptedException {
+        while (true) {
+            Lender<T> lender = lenderOf(key);
+            try {
+                return SlotLease.acquire(lender, timeoutNanos);
+            } catch (PoolClosedException forgotten) {
+                // If the whole pool has closed, lenderOf says so.
+            }
+        }
+    }
+
+    @Override
+    public Lease<T> acquire(K key) throws InterruptedException {
+        return lease(key, -1);
+    }
+
+    @Override
+    public Lease<T> acquire(K key, Duration timeout) throws InterruptedException {
+        return lease(key, Setting.nanos(timeout));
+    }
+
+    @Override
+    public Optional<Lease<T>> tryAcquire(K key) {
+        while (true) {
+            Lender<T> lender = lenderOf(key);
+            try {
+                return SlotLease.tryAcquire(lender);
+            } catch (PoolClosedException forgotten) {
+                // As in lease().
+            }
+        }
+    }
+
+    @Override
+    public <R extends @Nullable Object, E extends Exception> R call(K key, ResourceFunction<? super T, R, E> work)
+            throws E, InterruptedException {
+        return lease(key, -1).call(work);
+    }
+
+    private Optional<PartitionEntries<T>> known(K key) {
+        return Optional.ofNullable(lenders.get(key))
+                .filter(lender -> !lender.gateHas(Gate.CLOSED | Gate.EVICTED))
+                .map(Lender::entries);
+    }
+
+    @Override
+    public Optional<PoolStats> stats(K key) {
+        return known(key).map(PartitionEntries::stats);
+    }
+
+    @Override
+    public Set<K> keys() {
+        return lenders.keySet().stream().filter(key -> known(key).isPresent()).collect(Collectors.toUnmodifiableSet());
+    }
+
+    @Override
+    public int keyCount() {
+        return (int) lenders.values().stream()
+                .filter(lender -> !lender.gateHas(Gate.CLOSED | Gate.EVICTED))
+                .count();
+    }
+
+    @Override
+    public int size() {
+        return engine.places();
+    }
+
+    @Override
+    public boolean renew(K key) {
+        Optional<PartitionEntries<T>> entries = known(key);
+        entries.ifPresent(PartitionEntries::renew);
+        return entries.isPresent();
+    }
+
+    @Override
+    public boolean evict(K key) {
+        Lender<T> lender = lenders.get(key);
+        boolean known = known(key).isPresent();
+        if (lender != null) {
+            lender.entries().evict();
+        }
+        return known;
+    }
+
+    @Override
+    public void resize(int minPerKey, int maxTotal) {
+        engine.reconfigure(
+                old -> old.with(PoolSettings.MIN_SIZE, minPerKey).with(KeyedPoolSettings.MAX_TOTAL, maxTotal));
+    }
+
+    @Override
+    public void resize(int minPerKey, int maxPerKey, int maxTotal) {
+        engine.reconfigure(
+                old -> Engine.resized(old, minPerKey, maxPerKey).with(KeyedPoolSettings.MAX_TOTAL, maxTotal));
+    }
+
+    @Override
+    public void reconfigure(Settings settings) {
+        settings.requireOnly(KeyedPoolSettings.ALL, "a keyed pool");
+        engine.reconfigure(
+                old -> Settings.defaults().with(PoolSettings.MIN_SIZE, 0).with(settings));
+    }
+
+    @Override
+    public void close(Duration grace) {
+        super.close(grace);
+        lenders.clear();
+    }
+
+    @Override
+    public String toString() {
+        return "KeyedPool " + name();
+    }
+}

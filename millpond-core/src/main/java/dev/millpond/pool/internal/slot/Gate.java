@@ -1,0 +1,41 @@
+package dev.millpond.pool.internal.slot;
+
+/** The bits that send borrowers off the fastest path. The engine writes them under its lock, and anyone reads them. */
+public abstract class Gate {
+    /** Never cleared once it is set. */
+    public static final int CLOSED = 1;
+
+    public static final int SUSPENDED = 1 << 1;
+
+    /** Newcomers must queue: a waiter has been overtaken for long enough, or every borrow needs a check. */
+    public static final int IN_ORDER = 1 << 2;
+
+    public static final int ROTATING = 1 << 3;
+
+    /** Borrows are timed, or their stacks kept. */
+    public static final int TIMED = 1 << 4;
+
+    /** Each borrow reads the clock, so that a late monitor or a frozen process lends nothing that is due for a check. */
+    public static final int FREEZE_CHECK = 1 << 5;
+
+    /** The key is on its way out of a keyed pool. */
+    public static final int EVICTED = 1 << 6;
+
+    private volatile int gate;
+
+    /** Tells whether any of these bits is set. */
+    public final boolean gateHas(int bits) {
+        return (gate & bits) != 0;
+    }
+
+    /** Tells whether no bit is set. */
+    public final boolean isGateOpen() {
+        return gate == 0;
+    }
+
+    public final void setGate(int bits) {
+        if (bits != gate) { // Every borrower reads this cache line.
+            gate = bits;
+        }
+    }
+}

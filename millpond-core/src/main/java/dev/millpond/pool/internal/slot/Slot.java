@@ -1,0 +1,239 @@
+package dev.millpond.pool.internal.slot;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One resource, as its borrower sees it. A handle keeps the slot and its {@link #stamp()}, and ends the lease either by
+ * {@link #release}, or by {@link #beginReturn} and then exactly one {@code finish} method. They throw only when the stack
+ * or the heap is full; the handle then sets {@link #dropped}.
+ *
+ * @param <T> the resource
+ */
+public abstract class Slot<T> extends SlotState {
+    /** Stands for the stamp in {@link #dropped} when a lease was lost before anyone had read its stamp. */
+    public static final long ANY_LEASE = -1;
+
+    /** Work that makes a resource clean. */
+    @FunctionalInterface
+    public interface Reset<T> {
+        /** Does it; throwing destroys the resource. */
+        void reset(T resource) throws Exception;
+    }
+
+    /** The ways out of the lock-free path. Each is called without the engine's lock. */
+    public interface Owner<T> {
+        /** Returns the name of the pool. */
+        String name();
+
+        /** Has every resource, lent ones too, checked before its next use. */
+        void suspectAll();
+
+        /** Tells the first waiter of a slot that has just become idle. */
+        void offer(Slot<T> slot, Waiter<T> head);
+
+        /** Tells the timers that a lease is over. */
+        void timeReturn(Slot<T> slot);
+
+        void finishClean(Slot<T> slot);
+
+        void finishAfter(Slot<T> slot, Reset<T> reset);
+
+        void finishUnclean(Slot<T> slot, Throwable failure);
+
+        void finishBroken(Slot<T> slot, @Nullable Throwable cause);
+
+        void finishAborted(Slot<T> slot, String reason);
+
+        void retire(Slot<T> slot, String reason);
+    }
+
+    // Every load that follows a compare-and-set waits for it, so what a borrow needs is copied here.
+    private final T resource;
+    private final SlotTable<?> table;
+    private final Waiters<T> waiters;
+    private final Owner<T> owner;
+    public final int index;
+    public final boolean resets;
+    public final boolean screens;
+    public final boolean hasHandles;
+    public final boolean validates;
+
+    /** The factory that made the resource, and that looks after it to the end. */
+    public final UserFactory<T> factory;
+
+    /**
+     * The stamp of a lease that its holder may have failed to end. The monitor replaces the resource if that lease is still
+     * unfinished. It is a field because a handler of a stack overflow can write one, but cannot make a call.
+     */
+    public volatile long dropped;
+
+    /** A time at which the resource was known to be in use or sound; never later than the start of its idleness. */
+    public volatile long freshAt;
+
+    /** Whether it has ever passed the factory's last look. */
+    public volatile boolean passedScreening;
+
+    // Written by the holder. Others read them racily, for reports alone.
+    public @Nullable Thread holder;
+    public @Nullable Throwable borrowStack;
+    public boolean timed;
+    public long timedFrom;
+
+    // Written under the engine's lock. Borrowers record no times, so the age of a lease or of idleness comes from
+    // these.
+    private volatile long seenActivity;
+    private volatile long seenAt;
+
+    protected Slot(
+            Owner<T> owner,
+            SlotTable<?> table,
+            Waiters<T> waiters,
+            UserFactory<T> factory,
+            T resource,
+            Capabilities can,
+            long now) {
+        this.resource = resource;
+        this.table = table;
+        this.waiters = waiters;
+        this.owner = owner;
+        this.index = table.freeIndex();
+        this.resets = can.resets();
+        this.screens = can.screens();
+        this.validates = can.validates();
+        this.hasHandles = factory.remote != null;
+        this.factory = factory;
+        this.freshAt = now;
+        this.seenActivity = activity();
+        this.seenAt = now;
+    }
+
+    /** Returns the resource. */
+    public final T resource() {
+        return resource;
+    }
+
+    /** Returns the pool that it belongs to. */
+    public final Owner<T> owner() {
+        return owner;
+    }
+
+    /** Ends a lease that left nothing to undo, unless it has ended already. */
+    public final void release(long stamp) {
+        table.hint(Thread.currentThread(), this);
+        if (tryIdleFromLent(stamp)) {
+            becameIdle();
+        } else if (beginReturn(stamp)) {
+            finish();
+        }
+    }
+
+    /** Gives back a clean resource. */
+    public final void finish() {
+        table.hint(Thread.currentThread(), this);
+        if (tryIdleFromReturning()) {
+            becameIdle();
+        } else {
+            finishFlagged();
+        }
+    }
+
+    private void finishFlagged() {
+        stopTiming();
+        if (tryIdleFromReturning()) {
+            becameIdle();
+        } else {
+            owner.finishClean(this);
+        }
+    }
+
+    /** Runs a reset that may block on a helper, and waits for it, uninterruptibly, up to {@code resetTimeout}. */
+    public final void finishAfter(Reset<T> reset) {
+        stopTiming();
+        table.hint(Thread.currentThread(), this);
+        owner.finishAfter(this, reset);
+    }
+
+    /** Logs that the resource could not be reset, replaces it, and has its siblings checked. */
+    public final void finishUnclean(Throwable failure) {
+        stopTiming();
+        owner.finishUnclean(this, failure);
+    }
+
+    /** Has the resource mended or replaced, and its siblings checked. */
+    public final void finishBroken(@Nullable Throwable cause) {
+        stopTiming();
+        owner.finishBroken(this, cause);
+    }
+
+    /** Aborts, destroys and replaces the resource, with no doubt cast on its siblings. */
+    public final void finishAborted(String reason) {
+        stopTiming();
+        owner.finishAborted(this, reason);
+    }
+
+    /** Has the resource replaced when it next comes back, or now if it is idle. May be called at any time. */
+    public final void retire(String reason) {
+        owner.retire(this, reason);
+    }
+
+    private void stopTiming() {
+        if (has(TIMED)) {
+            borrowStack = null;
+            if (timed) {
+                timed = false;
+                owner.timeReturn(this);
+            }
+            clear(TIMED);
+        }
+    }
+
+    private void becameIdle() {
+        table.announce(this);
+        Waiter<T> head = waiters.head();
+        if (head != null) {
+            owner.offer(this, head);
+        }
+    }
+
+    /** Lends the slot to a thread if it is idle and unflagged. */
+    final boolean tryLendTo(Thread thread) {
+        if (!tryLend()) {
+            return false;
+        }
+        if (holder != thread) { // A store would cost the collector's barrier on every borrow.
+            holder = thread;
+        }
+        return true;
+    }
+
+    /** Tells whether it has been lent or returned since the last look, and if so dates that to now. */
+    public final boolean noteActivity(long now) {
+        long activity = activity();
+        if (activity == seenActivity) {
+            return false;
+        }
+        seenAt = now;
+        seenActivity = activity;
+        return true;
+    }
+
+    /** Returns for how long, at least, it has been with its present holder, or idle. */
+    public final long unchangedFor(long now) {
+        return activity() == seenActivity ? Math.max(0, now - seenAt) : 0;
+    }
+
+    /** Takes a pause of the process off the age of a lease. */
+    public final void discount(long pausedNanos, long now) {
+        seenAt = now - Math.max(0, now - seenAt - pausedNanos);
+    }
+
+    /** Names the holder for a message. */
+    public final String describeHolder() {
+        Thread thread = holder;
+        if (thread == null) {
+            return "an unknown thread";
+        }
+        String name = thread.getName().isEmpty() ? "#" + thread.getId() : thread.getName();
+        return "thread \"" + name + (thread.isAlive() ? "\"" : "\" (ended)");
+    }
+}

@@ -1,0 +1,235 @@
+package dev.millpond.pool.internal.slot;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A pool's slots, and the lock-free search for an idle one. Slots are added and removed under the engine's lock. */
+public final class SlotTable<S extends Slot<?>> extends Gate {
+    private static final int GROUP = 16;
+    private static final int MOST_HINTS = 1024;
+
+    /** Groups past this many share flags, which only costs searches time. */
+    private static final int MOST_GROUPS = 1024;
+
+    private static final VarHandle FLAG = MethodHandles.arrayElementVarHandle(boolean[].class);
+
+    /**
+     * By index, with holes. A change is made in place and then published by writing this field again. A search that misses it
+     * goes on to the lock, and a slot that has been removed cannot be lent.
+     */
+    private volatile @Nullable S[] slots = newArray(0);
+
+    /** By thread id, the index that the thread last gave back. Racy: a wrong hint costs only a search. */
+    private final int[] hints;
+
+    /**
+     * For each group of slots past the first, whether it may hold a lendable one, so that a search of a large pool
+     * skips the rest. Whoever makes a slot lendable sets the flag afterwards; whoever clears it looks again afterwards.
+     */
+    private final boolean[] mayHaveIdle;
+
+    /** Where a rotating pool looks first. */
+    private volatile int turn;
+
+    // Guarded by the engine's lock.
+    private final BitSet used = new BitSet();
+    private int size;
+    private int commonHint;
+
+    public SlotTable(int expectedMax) {
+        int threads = 4 * Runtime.getRuntime().availableProcessors();
+        this.hints = new int[Integer.highestOneBit(Math.min(MOST_HINTS, Math.max(64, threads)))];
+        int groups = Math.min(MOST_GROUPS, Math.max(64, expectedMax / GROUP));
+        this.mayHaveIdle = new boolean[Integer.highestOneBit(2 * groups - 1)];
+    }
+
+    @SuppressWarnings("unchecked")
+    private static <S extends Slot<?>> @Nullable S[] newArray(int length) {
+        return (@Nullable S[]) new Slot<?>[length];
+    }
+
+    private int hintIndex(Thread thread) {
+        return (int) thread.getId() & (hints.length - 1);
+    }
+
+    /** Lends the thread the slot that it last gave back, if that is free, and needs no screening unless the caller will do it. */
+    public @Nullable S lendHinted(Thread thread, boolean willScreen) {
+        @Nullable S[] all = slots;
+        int index = hints[hintIndex(thread)];
+        S slot = index < all.length ? all[index] : null;
+        return slot != null && (willScreen || !slot.screens) && slot.tryLendTo(thread) ? slot : null;
+    }
+
+    /** Lends the lowest lendable slot, so that the high ones go cold. */
+    public @Nullable S lendLowest(Thread thread) {
+        @Nullable S[] all = slots;
+        S slot = lendInGroup(all, 0, thread);
+        for (int group = 1; slot == null && group * GROUP < all.length; group++) {
+            int flag = flagOf(group);
+            if ((boolean) FLAG.getVolatile(mayHaveIdle, flag)) {
+                slot = lendInGroup(all, group, thread);
+                if (slot == null && refresh(flag)) {
+                    slot = lendInGroup(slots, group, thread);
+                }
+            }
+        }
+        return slot;
+    }
+
+    /** Returns false only if no slot is lendable; for a large pool it does not look. */
+    public boolean mayHaveLendable() {
+        @Nullable S[] all = slots;
+        for (int i = 0; i < all.length; i++) {
+            S slot = all[i];
+            if (i == GROUP || (slot != null && slot.isLendable())) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Lends the next lendable slot after the one lent last. */
+    public @Nullable S lendInTurn(Thread thread) {
+        @Nullable S[] all = slots;
+        int first = turn;
+        for (int step = 0; step < all.length; step++) {
+            S slot = all[(first + step) % all.length];
+            if (slot != null && slot.tryLendTo(thread)) {
+                turn = slot.index + 1;
+                return slot;
+            }
+        }
+        return null;
+    }
+
+    /** Returns the slot whose turn it is, if that is idle and waits only for a check. */
+    public @Nullable S suspectInTurn() {
+        @Nullable S[] all = slots;
+        int first = turn;
+        for (int step = 0; step < all.length; step++) {
+            S slot = all[(first + step) % all.length];
+            if (slot != null && slot.state() == SlotState.IDLE && !slot.has(SlotState.OVER_LIMIT)) {
+                return slot.has(SlotState.SUSPECT) ? slot : null;
+            }
+        }
+        return null;
+    }
+
+    private @Nullable S lendInGroup(@Nullable S[] all, int group, Thread thread) {
+        for (int i = group * GROUP, end = Math.min(all.length, i + GROUP); i < end; i++) {
+            S slot = all[i];
+            // The volatile read orders this search after a waiter's joining the queue.
+            if (slot != null && slot.isLendable() && slot.tryLendTo(thread)) {
+                return slot;
+            }
+        }
+        return null;
+    }
+
+    private int flagOf(int group) {
+        return group & (mayHaveIdle.length - 1);
+    }
+
+    /** Clears a flag, and sets it again if one of its slots is lendable after all. */
+    private boolean refresh(int flag) {
+        FLAG.setVolatile(mayHaveIdle, flag, false);
+        @Nullable S[] all = slots;
+        for (int start = flag * GROUP; start < all.length; start += mayHaveIdle.length * GROUP) {
+            for (int i = start, end = Math.min(all.length, start + GROUP); i < end; i++) {
+                S slot = all[i];
+                if (slot != null && slot.isLendable()) {
+                    FLAG.setVolatile(mayHaveIdle, flag, true);
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    /** Lets searches find a slot that has just become lendable. */
+    public void announce(Slot<?> slot) {
+        if (slot.index >= GROUP) {
+            int flag = flagOf(slot.index / GROUP);
+            if (!(boolean) FLAG.getVolatile(mayHaveIdle, flag)) {
+                FLAG.setVolatile(mayHaveIdle, flag, true);
+            }
+        }
+    }
+
+    /** Sends the thread's next borrow to this slot. */
+    void hint(Thread thread, Slot<?> slot) {
+        int at = hintIndex(thread);
+        if (hints[at] != slot.index) {
+            hints[at] = slot.index;
+        }
+    }
+
+    /** Points all threads at one recently used slot; they spread out again only as far as they collide. */
+    public void gatherHints() {
+        int lowest = Integer.MAX_VALUE;
+        for (int hint : hints) {
+            if (hint != commonHint) {
+                lowest = Math.min(lowest, hint);
+            }
+        }
+        if (lowest != Integer.MAX_VALUE) {
+            commonHint = lowest;
+            Arrays.fill(hints, lowest);
+        }
+    }
+
+    public int size() {
+        return size;
+    }
+
+    int freeIndex() {
+        return used.nextClearBit(0);
+    }
+
+    public void add(S slot) {
+        @Nullable S[] all = slot.index < slots.length ? slots : Arrays.copyOf(slots, slot.index + 1 + slot.index / 4);
+        used.set(slot.index);
+        all[slot.index] = slot;
+        slots = all;
+        size++;
+    }
+
+    public void remove(S slot) {
+        @Nullable S[] all = slots;
+        all[slot.index] = null;
+        size--;
+        used.clear(slot.index);
+        slots = used.length() <= all.length / 2 ? Arrays.copyOf(all, used.length()) : all;
+    }
+
+    public @Nullable S get(int index) {
+        @Nullable S[] all = slots;
+        return index >= 0 && index < all.length ? all[index] : null;
+    }
+
+    public boolean contains(Slot<?> slot) {
+        return get(slot.index) == slot;
+    }
+
+    /** Returns a copy of the slots, lowest first. It needs no lock. */
+    public List<S> all() {
+        List<S> all = new ArrayList<>();
+        for (S slot : slots) {
+            if (slot != null) {
+                all.add(slot);
+            }
+        }
+        return all;
+    }
+
+    /** Finishes what an error left half done. */
+    public void recover() {
+        used.clear();
+        all().forEach(slot -> used.set(slot.index));
+    }
+}

@@ -1,0 +1,77 @@
+package dev.millpond.pool.internal.state;
+
+import dev.millpond.monitor.internal.Watched;
+import dev.millpond.pool.PoolSettings;
+
+/** How often a partition is ticked, and whether it lends seldom enough for each borrow to read the clock. */
+final class Pace {
+    /** How long after its last borrow a pool is still sampled often. */
+    private static final long ACTIVE_NANOS = 2 * Limits.SECOND;
+
+    /** Up to one borrow in this time, reading the clock for each costs a fifth of a percent of a core or less. */
+    private static final long LIGHT_USE_NANOS = 20_000;
+
+    /** Ticks cannot keep a shorter {@code validateAfter} than this, so borrowers always do. */
+    private static final long SHORTEST_FOR_TICKS = 4 * Watched.USUAL_TICK;
+
+    private long lastTickAt;
+    private long lastUsedAt;
+    private long countedAt;
+    private long countedBorrows;
+    private boolean lightUse = true;
+    private long interval;
+
+    Pace(long now) {
+        lastTickAt = now;
+        lastUsedAt = now;
+        countedAt = now;
+    }
+
+    boolean borrowersReadClock(Limits limits) {
+        return lightUse || limits.validateAfter() < SHORTEST_FOR_TICKS;
+    }
+
+    /** Starts a tick, and returns the time since the last. */
+    long tick(long borrows, long now) {
+        if (now - countedAt >= Watched.URGENT_TICK) {
+            lightUse = borrows - countedBorrows <= (now - countedAt) / LIGHT_USE_NANOS;
+            countedAt = now;
+            countedBorrows = borrows;
+        }
+        long elapsed = now - lastTickAt;
+        lastTickAt = now;
+        return elapsed;
+    }
+
+    void noteActive(boolean active, long now) {
+        lastUsedAt = active ? now : lastUsedAt;
+    }
+
+    /** Returns the time to the next tick of a pool in which nobody waits. */
+    long calmInterval(boolean hasSlots, Limits limits, long now) {
+        long next = now - lastUsedAt < ACTIVE_NANOS ? Watched.USUAL_TICK : Watched.QUIET_TICK;
+        if (hasSlots) {
+            next = within(next, limits.nanos(PoolSettings.IDLE_TIMEOUT) / 4);
+            next = within(next, limits.nanos(PoolSettings.MAX_LIFETIME) / 8);
+            next = within(next, limits.nanos(PoolSettings.KEEPALIVE_TIME) / 4);
+        }
+        return next;
+    }
+
+    static long within(long next, long limitOrZero) {
+        return limitOrZero == 0 ? next : Math.min(next, Math.max(Watched.URGENT_TICK, limitOrZero));
+    }
+
+    /** Records when the next tick comes. */
+    long schedule(long nanos) {
+        interval = nanos;
+        return nanos;
+    }
+
+    /** Returns true if the next tick is further off than this, and must be brought forward. */
+    boolean quicken(long nanos) {
+        boolean slower = interval > nanos;
+        interval = Math.min(interval, nanos);
+        return slower;
+    }
+}

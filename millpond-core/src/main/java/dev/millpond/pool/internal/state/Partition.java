@@ -1,0 +1,800 @@
+package dev.millpond.pool.internal.state;
+
+import dev.millpond.monitor.Health;
+import dev.millpond.monitor.PoolStats;
+import dev.millpond.monitor.internal.Chain;
+import dev.millpond.monitor.internal.Events;
+import dev.millpond.monitor.internal.Monitor;
+import dev.millpond.monitor.internal.PoolClock;
+import dev.millpond.monitor.internal.PoolRuntime;
+import dev.millpond.monitor.internal.PoolSpec;
+import dev.millpond.monitor.internal.SizingControl;
+import dev.millpond.monitor.internal.Watched;
+import dev.millpond.monitor.internal.sizing.BuiltInPolicy;
+import dev.millpond.pool.PoolSettings;
+import dev.millpond.pool.internal.slot.Gate;
+import dev.millpond.pool.internal.slot.Shortage;
+import dev.millpond.pool.internal.slot.Slot;
+import dev.millpond.pool.internal.slot.SlotTable;
+import dev.millpond.pool.internal.slot.UserFactory;
+import dev.millpond.pool.internal.slot.Waiter;
+import dev.millpond.pool.internal.slot.Waiter.Patience;
+import dev.millpond.pool.internal.slot.Waiter.Verdict;
+import dev.millpond.pool.internal.slot.Waiters;
+import dev.millpond.pool.internal.state.Budget.Need;
+import dev.millpond.pool.internal.state.FactoryCall.Kind;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The resources and borrowers of a plain pool, or of one key. Its public methods record what happened; then
+ * {@link Partitions#settle} has it {@link #settle} and {@link #publish}. It alone gives its parts orders.
+ */
+public final class Partition<T> implements Budget.Member<Partition<T>> {
+    /** Where slots, helpers and the monitor come back to the engine. All of it is called without the lock. */
+    public interface Owner<T> extends Slot.Owner<T>, Watched {
+        void callEnded(FactoryCall<T> call);
+
+        void policyAnswered();
+
+        /** A key's partition has left its pool. */
+        void forgotten();
+    }
+
+    /** A resource that fails its first screening at this age or less counts as a failed creation. */
+    private static final long NEWBORN_NANOS = Limits.SECOND;
+
+    /** How long a key with nothing is remembered after its last borrow; and one that is failing, after its last failure. */
+    private static final long EMPTY_KEY_MEMORY = Limits.SECOND;
+
+    private static final long FAILING_KEY_MEMORY = 10 * Limits.SECOND;
+
+    // Safe to use without the lock.
+    public final SlotTable<Pooled<T>> table;
+    public final Waiters<T> waiters = new Waiters<>();
+    public final Monitor.Watch watch;
+    final Owner<T> owner;
+    final Events events;
+
+    final Inventory<T> inventory;
+    final Supply<T> supply;
+    private final FactoryCalls<T> calls;
+    private final Sizer sizer;
+    private final SlotUpkeep upkeep;
+    private final Renewal<T> renewal = new Renewal<>();
+    private final Pace pace;
+    private final Executor helpers;
+    private final boolean isKey;
+
+    // Its places in the lists of its pool, and what that last counted it as.
+    final Chain.Link<Partition<T>> link = new Chain.Link<>(this);
+    final Chain.Link<Partition<T>> unsettled = new Chain.Link<>(this);
+    private final Budget.Account<Partition<T>> account = new Budget.Account<>(this);
+    Health countedHealth = Health.HEALTHY;
+    int countedBusy;
+
+    private Limits limits;
+
+    /** The gate's bits that are not derived: CLOSED, SUSPENDED, TIMED and EVICTED. */
+    private int mode;
+
+    private boolean validates;
+    private long lastDemandAt;
+
+    // Recorded for the next settling, which clears them.
+    private @Nullable Waiter<T> newcomer;
+    private boolean serveAtOnce;
+    boolean justReturned;
+
+    Partition(
+            Owner<T> owner,
+            UserFactory<T> factory,
+            Events events,
+            PoolRuntime runtime,
+            PoolSpec spec,
+            CallQueue queue,
+            Limits limits) {
+        long now = runtime.clock().now();
+        this.owner = owner;
+        this.events = events;
+        this.limits = limits;
+        this.isKey = events != runtime.events();
+        this.helpers = runtime::execute;
+        this.table = new SlotTable<>(limits.max());
+        this.inventory = new Inventory<>(table, owner::callEnded, queue, events);
+        this.calls = inventory.calls;
+        this.supply = new Supply<>(factory, events, now);
+        this.sizer = new Sizer(
+                new SizingControl(
+                        runtime,
+                        events,
+                        spec.policy(),
+                        BuiltInPolicy::forResources,
+                        limits.settings().get(PoolSettings.SIZING),
+                        owner::policyAnswered),
+                events);
+        this.upkeep = new SlotUpkeep(events, now);
+        this.pace = new Pace(now);
+        this.watch = runtime.watch(events, owner);
+        this.lastDemandAt = now;
+    }
+
+    // Borrowers.
+
+    /** Queues a borrower, taking back the slot that it has rejected, if any. */
+    public void join(Waiter<T> waiter, Waiter.@Nullable Rejected<T> rejected, long now) {
+        if (rejected != null && rejected.slot().tryRevoke(rejected.stamp())) {
+            takeRejected((Pooled<T>) rejected.slot(), rejected, now);
+        }
+        if (is(Gate.CLOSED)) {
+            waiters.turnAway(waiter, Verdict.CLOSED, null);
+            return;
+        }
+        lastDemandAt = now;
+        waiters.add(waiter, now);
+        newcomer = waiter;
+        // Skipping a resource that only lacks a check would leave it cold for ever.
+        Pooled<T> inTurn = limits.rotating() && !is(Gate.SUSPENDED) ? table.suspectInTurn() : null;
+        if (inTurn != null) {
+            inventory.check(inTurn);
+            waiter.inTurn = inTurn;
+        }
+        if (waiter.patience == Patience.UNTIL_FAILURE) {
+            supply.backoff.retryNow();
+        }
+    }
+
+    private void takeRejected(Pooled<T> slot, Waiter.Rejected<T> rejected, long now) {
+        inventory.counts.borrows--;
+        if (!rejected.unfit()) {
+            inventory.checks.suspect(slot, false);
+            inventory.makeIdleOrDestroy(slot);
+            return;
+        }
+        inventory.replaceBroken(slot, "it was unfit to lend", false);
+        if (!slot.passedScreening && now - slot.bornAt < NEWBORN_NANOS) {
+            supply.provedUnfit(rejected.cause(), now);
+        } else {
+            events.log(Level.DEBUG, "a resource was unfit to lend", rejected.cause());
+        }
+    }
+
+    /** A resource has passed its first screening. */
+    public void provedFit() {
+        supply.backoff.provedFit();
+    }
+
+    /** Takes out a waiter that gives up, unless it has its answer. */
+    public void leave(Waiter<T> waiter, boolean timedOut, boolean roomInTotal) {
+        if (waiter.slot == null && waiter.verdict == null) {
+            waiters.remove(waiter);
+            if (timedOut) {
+                inventory.counts.timeouts++;
+                waiters.turnAway(waiter, Verdict.TIMED_OUT, shortage(roomInTotal));
+            }
+        }
+    }
+
+    // In each of these, a slot that is no longer RETURNING has been revoked, and the pool is destroying it.
+
+    public void returnedClean(Slot<T> slot) {
+        if (slot.tryOwn(Slot.RETURNING)) {
+            inventory.makeIdleOrDestroy((Pooled<T>) slot);
+            justReturned = true;
+        }
+    }
+
+    public void returnedDirty(Slot<T> slot, Slot.Reset<T> reset) {
+        if (slot.state() == Slot.RETURNING) {
+            inventory.reset((Pooled<T>) slot, reset);
+        }
+    }
+
+    public void returnedUnclean(Slot<T> slot, Throwable failure) {
+        if (slot.tryOwn(Slot.RETURNING)) {
+            inventory.replaceUnclean((Pooled<T>) slot, failure);
+        }
+    }
+
+    public void returnedBroken(Slot<T> slot, @Nullable Throwable cause) {
+        if (slot.tryOwn(Slot.RETURNING)) {
+            inventory.mendOrReplace((Pooled<T>) slot, "it was reported broken");
+            events.log(Level.DEBUG, "a resource was reported broken", cause);
+        }
+    }
+
+    public void returnedAborted(Slot<T> slot, String reason) {
+        if (slot.tryOwn(Slot.RETURNING)) {
+            inventory.replace((Pooled<T>) slot, reason, true);
+        }
+    }
+
+    // Operators.
+
+    public void retire(Slot<T> slot, String reason) {
+        inventory.retire((Pooled<T>) slot, reason, true);
+    }
+
+    public void suspectAll() {
+        inventory.checks.suspectAll();
+    }
+
+    /** Ends any back-off, for when the cause of failed creations may be gone. */
+    public void retryNow() {
+        supply.backoff.startAfresh(calls.lastSequence());
+    }
+
+    public void renew(String reason) {
+        supply.outdate(calls.lastSequence());
+        inventory.retireAll(reason, true);
+    }
+
+    /** Has another factory make all further resources, and takes back an eviction. */
+    public void replaceFactory(UserFactory<T> next, @Nullable Runnable whenFormerIsUnused, long now) {
+        supply.replaceFactory(next, whenFormerIsUnused);
+        supply.releaseFactories(inventory::uses, helpers);
+        mode &= ~Gate.EVICTED;
+        lastDemandAt = now;
+    }
+
+    /** Destroys a key's resources, and keeps none but for a borrower. */
+    public void evict() {
+        mode |= Gate.EVICTED;
+        supply.outdate(calls.lastSequence());
+        inventory.retireAll("its key was evicted", false);
+    }
+
+    /** Takes the settings and the mode of its pool. Doing so twice changes nothing. */
+    void configure(Limits next, int poolMode, long now) {
+        if (is(Gate.SUSPENDED) && (poolMode & Gate.SUSPENDED) == 0) {
+            // Pools are suspended around failovers.
+            inventory.checks.suspectAll();
+            supply.backoff.retryNow();
+            serveAtOnce = true;
+        }
+        mode = poolMode | (mode & (Gate.EVICTED | Gate.CLOSED));
+        sizer.reconfigured(limits, next, table.size());
+        limits = next;
+        publishGate(now);
+        inventory.trimTo(next.max(), now);
+        if (is(Gate.CLOSED)) {
+            waiters.all().forEach(waiter -> waiters.turnAway(waiter, Verdict.CLOSED, null));
+            inventory.retireAll("the pool closed", false);
+            calls.all().stream().filter(call -> call.abandoned).forEach(inventory::interruptCreation);
+        }
+        watch.wake();
+    }
+
+    /** Ends the leases that outlast the grace period of a close. */
+    public void revokeLeases() {
+        for (Pooled<T> slot : table.all()) {
+            if (slot.tryOwn(Slot.LENT) || slot.tryOwn(Slot.RETURNING)) {
+                String message = slot.describeHolder() + " still held a resource after the grace period of close";
+                events.log(Level.WARNING, message + ", so it is aborted", slot.borrowStack);
+                inventory.destroy(slot, "the pool closed", true);
+            }
+        }
+    }
+
+    /** Stops waiting for the calls that have begun, as the pool closes. */
+    public void abandonCalls(boolean evenDestructions, long now) {
+        for (FactoryCall<T> call : calls.all()) {
+            inventory.interruptCreation(call);
+            if (call.begun && !call.abandoned && (evenDestructions || call.kind != Kind.DESTROY)) {
+                inventory.abandon(call, now);
+            }
+        }
+    }
+
+    // Helpers.
+
+    /** Records how a call ended, unless that has been done. */
+    public void callEnded(FactoryCall<T> call, boolean roomInTotal, long now) {
+        if (!calls.contains(call)) {
+            return;
+        }
+        serveAtOnce = true;
+        if (call.kind == Kind.CREATE) {
+            creationEnded(call, roomInTotal, now);
+        } else if (call.kind == Kind.ASK_LOGIN) {
+            calls.remove(call);
+            if (call.yes) {
+                retryNow();
+            }
+        } else {
+            if (call.yes && !call.abandoned) {
+                supply.timeLimits.noteCheck(now - call.begunAt);
+            }
+            justReturned = call.kind == Kind.RESET;
+            inventory.ended(call, now);
+        }
+    }
+
+    private void creationEnded(FactoryCall<T> call, boolean roomInTotal, long now) {
+        // The resource is on the books before its call goes off them, so that no error in between can lose it.
+        Pooled<T> slot = null;
+        if (call.created != null && call.slot == null) {
+            slot = new Pooled<>(owner, table, waiters, call.factory, call.created, call.capabilities, now);
+            inventory.open.add(slot.link);
+            call.slot = slot;
+            inventory.counts.created++;
+        }
+        calls.remove(call);
+        if (slot != null) {
+            adopt(call, slot, roomInTotal, now);
+            Duration took = Duration.ofNanos(now - call.begunAt);
+            events.fire(listener -> listener.onCreate(events.name(), took));
+        }
+        Throwable failure = call.thrown;
+        if (failure == null) {
+            supply.succeeded(call, limits, now);
+        } else if (!is(Gate.CLOSED) && !supply.isOutdated(call)) {
+            inventory.counts.createFailures++;
+            events.fire(listener -> listener.onCreateFailure(events.name(), failure));
+            boolean known = supply.backoff.isOutage();
+            if (supply.failed(call, failure, now)) {
+                creationInTrouble(!known, true);
+            }
+        }
+    }
+
+    private void adopt(FactoryCall<T> call, Pooled<T> slot, boolean roomInTotal, long now) {
+        // A late result has no place. It comes before creations still in flight, since it serves a waiter now.
+        boolean room = call.abandoned
+                ? inventory.places() - creating() < limits.max() && roomInTotal
+                : table.size() < limits.max();
+        if (call.thrown != null) {
+            inventory.destroy(slot, "it failed its first check", false);
+        } else if (is(Gate.CLOSED) || supply.isOutdated(call)) {
+            inventory.destroy(slot, "it was created too late", false);
+        } else if (!room) {
+            inventory.destroy(slot, "the pool was full when it was created", false);
+        } else {
+            validates |= slot.validates;
+            publishGate(now);
+            // The server may have closed a late one while its call hung.
+            inventory.admit(slot, call.stopgap, call.abandoned);
+            sizer.growth.clearMiss();
+            Pooled<T> old = renewal.predecessor(slot);
+            if (old != null) {
+                inventory.retire(old, Renewal.reason(old), false);
+            }
+        }
+    }
+
+    /** Acts on a creation that has failed, or hangs. */
+    private void creationInTrouble(boolean outageBegins, boolean failed) {
+        inventory.limitReplacements(0);
+        if (!supply.backoff.needsProbe()) {
+            return;
+        }
+        if (outageBegins) {
+            inventory.checks.sweep();
+        }
+        if (waiters.size() > 0 && health() == Health.DOWN) {
+            boolean failFast = limits.settings().get(PoolSettings.FAIL_FAST);
+            for (Waiter<T> waiter : waiters.all()) {
+                if (waiter.patience == Patience.CHECK_ONLY) {
+                    waiters.turnAway(waiter, Verdict.MISSED, null);
+                } else if (failFast || (failed && waiter.patience == Patience.UNTIL_FAILURE)) {
+                    refuse(waiter, Verdict.FAILING_FAST);
+                }
+            }
+        }
+    }
+
+    private void refuse(Waiter<T> waiter, Verdict verdict) {
+        inventory.counts.refused++;
+        waiters.remove(waiter);
+        waiters.turnAway(waiter, verdict, shortage(true));
+    }
+
+    // Settling.
+
+    /** Serves waiters, starts the checks that are due, and decides whether a newcomer may wait. */
+    void settle(long now) {
+        if (!is(Gate.CLOSED | Gate.SUSPENDED)) {
+            boolean alwaysCheck = limits.validateAfter() == 0;
+            inventory.counts.waitNanos += waiters.serve(table, limits.rotating(), serveAtOnce || alwaysCheck, now);
+            if (alwaysCheck && (waiters.head() == null || !limits.rotating() || calls.onTime(Kind.CHECK) == 0)) {
+                inventory.checks.suspectAll();
+            }
+            inventory.startChecks(waiters.size());
+        }
+        serveAtOnce = false;
+        justReturned = false;
+        Waiter<T> joined = newcomer;
+        newcomer = null;
+        if (joined != null && joined.slot == null && joined.verdict == null && (unserved() > 0 || is(Gate.SUSPENDED))) {
+            admit(joined, now);
+        }
+    }
+
+    /** Lets a newcomer that no check will serve wait, or turns it away. */
+    private void admit(Waiter<T> waiter, long now) {
+        sizer.noteWait();
+        if (waiter.patience == Patience.CHECK_ONLY) {
+            waiters.turnAway(waiter, Verdict.MISSED, null);
+        } else if (unserved() > limits.maxWaiters() && !waiter.keepsPlace) {
+            refuse(waiter, Verdict.TOO_MANY);
+        } else if (waiter.patience == Patience.FULL
+                && supply.backoff.needsProbe()
+                && limits.settings().get(PoolSettings.FAIL_FAST)
+                && health() == Health.DOWN) {
+            refuse(waiter, Verdict.FAILING_FAST);
+        }
+        if (waiter.verdict != null && table.size() < sizer.ceiling(limits)) {
+            sizer.growth.noteMiss(now);
+        }
+    }
+
+    /** Tells whether it wants another creation now. Only a plain pool probes a failing server when nobody asks. */
+    boolean wantsCreation(long now) {
+        int size = table.size();
+        int replacements = inventory.limitReplacements(sizer.ceiling(limits) - size);
+        if (is(Gate.CLOSED | Gate.SUSPENDED)
+                || inventory.places() >= limits.max()
+                || (is(Gate.EVICTED) && unserved() == 0)) {
+            return false;
+        }
+        boolean oneMore = unserved() > 0 || (!isKey && supply.backoff.needsProbe());
+        return size + creating() < sizer.growth.wanted(size, replacements, oneMore, sizer.limit(limits), limits)
+                && supply.mayCreate(calls, inventory.brokenAtSequence(), limits, now);
+    }
+
+    void create(long now) {
+        int coming = table.size() + creating();
+        boolean unplanned = coming
+                >= Math.max(sizer.growth.target(limits), table.size() + inventory.limitReplacements(limits.max()));
+        if (unplanned && unserved() > 0) {
+            sizer.report(coming, coming + 1, "a borrower is waiting");
+        }
+        inventory.start(supply.nextCreation(calls, limits, now));
+        sizer.growth.clearMiss();
+    }
+
+    /** Tells borrowers and the monitor how things now stand. */
+    void publish(long now) {
+        publishGate(now);
+        boolean busy = calls.awaited() > 0 || sizer.growth.hasMissed();
+        if (pace.quicken(waiters.size() > 0 ? Watched.URGENT_TICK : busy ? Watched.USUAL_TICK : Long.MAX_VALUE)) {
+            watch.wake();
+        }
+    }
+
+    private void publishGate(long now) {
+        Waiter<T> head = waiters.head();
+        boolean inOrder = (head != null && head.isDue(now)) || (validates && limits.validateAfter() == 0);
+        table.setGate(mode
+                | (inOrder ? Gate.IN_ORDER : 0)
+                | (limits.rotating() ? Gate.ROTATING : 0)
+                | (limits.keepsStacks() ? Gate.TIMED : 0)
+                | (validates && pace.borrowersReadClock(limits) ? Gate.FREEZE_CHECK : 0));
+    }
+
+    // The monitor.
+
+    /** Takes a pause of the whole process off every age, and has everything checked. */
+    void allowForPause(long pausedNanos, long now) {
+        inventory.checks.suspectAll();
+        table.all().stream().filter(Slot::isOut).forEach(slot -> slot.discount(pausedNanos, now));
+        calls.all().forEach(call -> call.begunAt += Math.min(pausedNanos, now - call.begunAt));
+        if (validates && !isKey) {
+            String message = "the process stood still for " + PoolClock.describe(pausedNanos);
+            events.log(Level.INFO, message + ", so every resource is checked before its next use", null);
+        }
+    }
+
+    void tick(boolean roomInTotal, boolean tooManyHung, long now) {
+        List<Pooled<T>> slots = table.all();
+        Census census = Census.of(slots);
+        long borrows = inventory.counts.borrows + census.lendings();
+        long elapsed = pace.tick(borrows, now);
+        int used = upkeep.tick(inventory, slots, limits, pace.borrowersReadClock(limits) ? 0 : Watched.USUAL_TICK, now);
+        pace.noteActive(used > 0 || calls.awaited() > 0, now);
+        enforceTimeLimits(census.trusted() == 0, tooManyHung, now);
+        supply.tick(table.size() >= sizer.ceiling(limits), creating() > 0, now);
+        supply.releaseFactories(inventory::uses, helpers);
+        if (isKey && supply.backoff.isTroubled() && nanosToForget(now) <= 0 && table.size() > 0) {
+            supply.backoff.endOutage();
+        }
+        if (!is(Gate.CLOSED | Gate.SUSPENDED)) {
+            // Threads spread over slots only as far as they collide, so the slots used show a peak between two ticks.
+            int peak = limits.rotating() ? census.busy() : Math.max(census.busy(), used);
+            sizer.sample(
+                    new Sizer.Load(
+                            inventory.kept(),
+                            creating(),
+                            census.busy(),
+                            peak,
+                            unserved(),
+                            waitedNanos(now),
+                            borrows,
+                            supply.timeLimits.usualCreation()),
+                    limits,
+                    elapsed,
+                    now);
+            resize(now);
+            renewOldest(roomInTotal, now);
+            FactoryCall<T> question = !isKey || isAskedFor() ? supply.nextLoginQuestion(calls, limits, now) : null;
+            if (question != null) {
+                inventory.start(question);
+            }
+        }
+    }
+
+    private void enforceTimeLimits(boolean nothingWorks, boolean tooManyHung, long now) {
+        // With every place stuck, a waiter's only hope is that one is freed early. Only one, as the server may be slow.
+        boolean stuck = nothingWorks
+                && waiters.size() > 0
+                && creating() + calls.onTime(Kind.DESTROY) == 0
+                && inventory.places() >= limits.max();
+        boolean secondAttempt = supply.backoff.isOverdue() && !supply.backoff.isOutage();
+        for (FactoryCall<T> call : calls.all()) {
+            long age = now - call.begunAt;
+            if (call.abandoned && tooManyHung && age >= FAILING_KEY_MEMORY) {
+                inventory.interruptCreation(call);
+            }
+            if (!call.begun || call.abandoned || call.finished) {
+                continue;
+            }
+            boolean hurry = stuck && age >= Limits.SECOND;
+            if (age >= supply.timeLimits.limit(call.kind, secondAttempt, limits)) {
+                abandon(call, now);
+            } else if (hurry && call.kind == Kind.CHECK && supply.timeLimits.hurryCheck(waitedNanos(now), limits)) {
+                abandon(call, now);
+                stuck = false;
+            } else if (hurry && call.kind == Kind.DESTROY && inventory.abortBeside(call)) {
+                stuck = false;
+            } else if (!call.late && call.kind != Kind.CREATE && age >= limits.patience()) {
+                calls.markLate(call);
+                if (call.kind == Kind.CHECK) {
+                    inventory.checks.sweep();
+                }
+            }
+        }
+    }
+
+    private void abandon(FactoryCall<T> call, long now) {
+        inventory.abandon(call, now);
+        supply.timeLimits.noteAbandoned(now);
+        if (call.kind != Kind.CREATE || is(Gate.CLOSED)) {
+            return;
+        }
+        boolean known = supply.backoff.isOutage();
+        supply.becameOverdue(call, now);
+        if (supply.backoff.isOutage()) {
+            creationInTrouble(!known, false);
+        }
+        // A slow creation may yet succeed, so one is interrupted only when too many have piled up.
+        if (calls.abandonedCreations() >= TimeLimits.ABANDONED_CAP) {
+            calls.all().stream()
+                    .filter(old -> old.kind == Kind.CREATE && old.abandoned && !old.aborted)
+                    .findFirst()
+                    .filter(oldest -> supply.timeLimits.interruptCreation(now - oldest.begunAt))
+                    .ifPresent(inventory::interruptCreation);
+        }
+    }
+
+    /** Carries out the sizing policy's latest answer, if there is a new one. */
+    public void resize(long now) {
+        if (!is(Gate.CLOSED | Gate.SUSPENDED)) {
+            int size = inventory.kept();
+            Sizer.Surplus surplus =
+                    sizer.decide(size, creating(), waiters.size() > 0, supply.backoff.isOutage(), limits);
+            if (surplus != null) {
+                inventory.limitReplacements(0);
+                sizer.report(
+                        size, size - inventory.retireIdle(surplus.count(), surplus.reason(), now), surplus.reason());
+            }
+            inventory.limitLending(sizer.limit(limits));
+        }
+    }
+
+    /** With room it creates first, so that no borrower waits; at the maximum it closes first. */
+    private void renewOldest(boolean roomInTotal, long now) {
+        // While nothing new can be had, an old resource is better than none.
+        boolean calm = creating() + calls.onTime(Kind.DESTROY) == 0 && !supply.backoff.isOutage();
+        Pooled<T> due = renewal.next(table.all(), calm, limits.nanos(PoolSettings.MAX_LIFETIME), now);
+        if (due != null && inventory.places() < sizer.ceiling(limits) && roomInTotal) {
+            inventory.requestReplacement();
+        } else if (due != null) {
+            inventory.retire(due, Renewal.reason(due), true);
+        }
+    }
+
+    /** Returns the time to its next tick. Call it once it has settled. */
+    long nextTick(long now) {
+        if (waiters.size() > 0 || sizer.limit(limits) < table.size()) {
+            return pace.schedule(Watched.URGENT_TICK);
+        }
+        if (isKey && isEmpty()) {
+            return pace.schedule(Math.max(Watched.URGENT_TICK, nanosToForget(now)));
+        }
+        pace.noteActive(calls.awaited() > 0 || isAskedFor(), now);
+        return pace.schedule(Pace.within(pace.calmInterval(table.size() > 0, limits, now), supply.nanosToNextTry(now)));
+    }
+
+    /** Finishes what an error left half done. */
+    void recover(boolean roomInTotal, long now) {
+        waiters.recover();
+        inventory.recount();
+        endFinishedCalls(roomInTotal, now);
+        inventory.recover();
+        pace.schedule(Long.MAX_VALUE);
+    }
+
+    /** Records the calls whose helpers could not. */
+    void endFinishedCalls(boolean roomInTotal, long now) {
+        for (FactoryCall<T> call : calls.all()) {
+            if (call.finished) {
+                callEnded(call, roomInTotal, now);
+            }
+        }
+    }
+
+    // As one key among many.
+
+    Budget.Standing standing(boolean tooManyHung, long now) {
+        boolean failing = supply.backoff.isTroubled();
+        boolean untried = !failing && !supply.backoff.hasSucceeded();
+        boolean asked = unserved() > creating() || (sizer.growth.hasMissed() && !(tooManyHung && (failing || untried)));
+        Need need;
+        if (!wantsCreation(now)) {
+            need = Need.NONE;
+        } else if (failing || untried) {
+            need = !asked ? Need.NONE : failing ? Need.PROBE : Need.NEW;
+        } else {
+            need = !asked ? Need.SPARE : inventory.places() == 0 ? Need.FIRST : Need.MORE;
+        }
+        return new Budget.Standing(
+                need,
+                inventory.places(),
+                calls.onTime(Kind.DESTROY),
+                untried ? creating() : 0,
+                failing ? creating() : 0,
+                calls.abandonedCreations());
+    }
+
+    @Override
+    public Budget.Account<Partition<T>> account() {
+        return account;
+    }
+
+    @Override
+    public long waitedNanos(long now) {
+        Waiter<T> head = waiters.head();
+        return head == null ? -1 : Math.max(0, now - head.since);
+    }
+
+    @Override
+    public long idleNanos(long now) {
+        long coldest = -1;
+        for (Pooled<T> slot : table.all()) {
+            coldest = slot.state() == Slot.IDLE ? Math.max(coldest, slot.unchangedFor(now)) : coldest;
+        }
+        return coldest;
+    }
+
+    /** Destroys its coldest idle resource for another key. Returns false if it has none. */
+    boolean giveUpPlace(long now) {
+        return inventory.retireIdle(1, "another key needed its place", now) > 0;
+    }
+
+    /** Has each open lease come back through the lock. */
+    void reportReturns() {
+        table.all().forEach(slot -> slot.flagLease(slot.stamp(), Slot.REPORT_RETURN));
+    }
+
+    private boolean isEmpty() {
+        return inventory.places() + calls.awaited() + calls.abandoned() == 0 && !isAskedFor();
+    }
+
+    /** A key that is failing is remembered longer, or each borrower would start its retries afresh. */
+    private long nanosToForget(long now) {
+        long idleTimeout = limits.nanos(PoolSettings.IDLE_TIMEOUT);
+        if (!supply.backoff.isTroubled()) {
+            return Math.min(idleTimeout, EMPTY_KEY_MEMORY) - (now - lastDemandAt);
+        }
+        long quiet = Math.min(now - lastDemandAt, supply.backoff.quietNanos(now));
+        return Math.min(idleTimeout - quiet, Math.max(FAILING_KEY_MEMORY - quiet, supply.backoff.nanosToRetry(now)));
+    }
+
+    /** Closes a key that has nothing and is not wanted, and tells whether it did. */
+    boolean closeIfUnused(long now) {
+        boolean unused = isEmpty() && (is(Gate.EVICTED | Gate.CLOSED) || nanosToForget(now) <= 0);
+        if (unused) {
+            mode |= Gate.CLOSED;
+            publishGate(now);
+        }
+        return unused;
+    }
+
+    // Questions.
+
+    private boolean is(int modeBits) {
+        return (mode & modeBits) != 0;
+    }
+
+    private int creating() {
+        return calls.onTime(Kind.CREATE);
+    }
+
+    /** Counts the waiters that no check in flight will serve. */
+    private int unserved() {
+        return Math.max(0, waiters.size() - calls.onTime(Kind.CHECK));
+    }
+
+    private boolean isAskedFor() {
+        return waiters.size() > 0 || sizer.growth.hasMissed();
+    }
+
+    Health health() {
+        return health(Census.of(table.all()));
+    }
+
+    Health health(Census census) {
+        if (is(Gate.CLOSED)) {
+            return Health.DOWN;
+        }
+        int working = census.trusted() + calls.onTime(Kind.CHECK);
+        if (supply.backoff.needsProbe() && !is(Gate.SUSPENDED)) {
+            return working == 0 ? Health.DOWN : Health.DEGRADED;
+        }
+        boolean checksAreLate = table.size() > 0 && calls.awaited() > 0 && calls.onTime(Kind.REPAIR) == 0;
+        boolean stalled =
+                working == 0 && (checksAreLate || supply.backoff.isUnfit() || Supply.excess(calls, limits) >= 0);
+        if (stalled || is(Gate.SUSPENDED) || watch.isFailing()) {
+            return Health.DEGRADED;
+        }
+        boolean cannotGrow = supply.backoff.isOutage() || census.busy() >= sizer.limit(limits);
+        return census.ready() == 0 && cannotGrow ? Health.SATURATED : Health.HEALTHY;
+    }
+
+    /** Adds its figures to a snapshot. */
+    void addTo(Counts sum, Census census) {
+        sum.add(inventory.counts);
+        sum.borrows += census.lendings();
+        sum.size += table.size();
+        sum.inUse += census.busy();
+        sum.waiting += waiters.size();
+        sum.creating += creating();
+        sum.overdue += calls.abandoned();
+        sum.lastFailure = sum.lastFailure != null ? sum.lastFailure : supply.backoff.failure();
+    }
+
+    public PoolStats stats() {
+        Census census = Census.of(table.all());
+        Counts sum = new Counts();
+        addTo(sum, census);
+        return sum.toStats(events, health(census), limits.min(), limits.max(), sizer.limit(limits), is(Gate.SUSPENDED));
+    }
+
+    private Shortage shortage(boolean roomInTotal) {
+        String trouble = supply.trouble();
+        String reason = null;
+        if (is(Gate.SUSPENDED) || trouble != null) {
+            reason = is(Gate.SUSPENDED) ? "it is suspended" : trouble;
+        } else if (creating() > 0 || supply.backoff.isOverdue()) {
+            reason = "a resource is still being created, so the server may be slow or unreachable";
+        } else if (calls.awaited() > calls.awaited(Kind.RESET)) {
+            reason = "its resources are still being checked or closed, so the server may be slow or unreachable";
+        } else if (isKey && inventory.places() < sizer.limit(limits)) {
+            reason = roomInTotal
+                    ? "the creations of other keys hang, so new keys are tried slowly"
+                    : "it is exhausted at the total for all keys";
+        }
+        return new Shortage(
+                reason,
+                supply.backoff.failure(),
+                table.size(),
+                limits.max(),
+                sizer.limit(limits),
+                waiters.size(),
+                calls.abandoned(),
+                Supply.excess(calls, limits) >= 0);
+    }
+}

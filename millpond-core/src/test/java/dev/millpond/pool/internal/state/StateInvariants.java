@@ -1,0 +1,88 @@
+package dev.millpond.pool.internal.state;
+
+import dev.millpond.pool.internal.slot.Slot;
+import dev.millpond.pool.internal.slot.Waiter;
+import dev.millpond.pool.internal.slot.Waiters;
+import dev.millpond.pool.internal.state.FactoryCall.Kind;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/** What must hold of the engine's state whenever its lock is free, derived anew from the slots and the calls. */
+public final class StateInvariants {
+    private final List<String> broken = new ArrayList<>();
+
+    private StateInvariants() {}
+
+    public static List<String> broken(Partitions<?> state) {
+        StateInvariants check = new StateInvariants();
+        int places = 0;
+        for (Partition<?> partition : state.all()) {
+            check.calls(partition.inventory);
+            check.slots(partition.inventory);
+            check.waiters(partition.waiters);
+            places += partition.inventory.places();
+        }
+        check.that(places == state.places(), "the total is the sum of the places");
+        return check.broken;
+    }
+
+    private void that(boolean holds, String invariant) {
+        if (!holds) {
+            broken.add(invariant);
+        }
+    }
+
+    private <T> void calls(Inventory<T> inventory) {
+        FactoryCalls<T> calls = inventory.calls;
+        for (Kind kind : Kind.values()) {
+            List<FactoryCall<T>> ofKind =
+                    calls.all().stream().filter(call -> call.purpose() == kind).toList();
+            that(
+                    calls.onTime(kind)
+                            == ofKind.stream().filter(call -> !call.late).count(),
+                    "on time: " + kind);
+            that(
+                    calls.awaited(kind)
+                            == ofKind.stream().filter(call -> !call.abandoned).count(),
+                    "awaited: " + kind);
+        }
+        that(
+                calls.abandoned()
+                        == calls.all().stream().filter(call -> call.abandoned).count(),
+                "abandoned calls");
+        that(
+                calls.all().stream().allMatch(call -> call.begun || call.lane.chain() != null),
+                "each call is begun or queued");
+    }
+
+    private <T> void slots(Inventory<T> inventory) {
+        List<Pooled<T>> inTable = inventory.table.all();
+        Set<Pooled<T>> open = new HashSet<>(inventory.open.toList());
+        Set<Pooled<T>> inCalls = new HashSet<>();
+        inventory.calls.all().forEach(call -> inCalls.add(call.slot));
+        that(inTable.size() == inventory.table.size(), "the table's size");
+        that(open.containsAll(inTable), "each slot in the table is open");
+        that(
+                inventory.kept()
+                        == inTable.stream()
+                                .filter(slot -> !slot.has(Slot.RETIRING))
+                                .count(),
+                "the slots that stay");
+        for (Pooled<T> slot : open) {
+            boolean owned = slot.state() == Slot.POOL_OWNED;
+            that(owned || inventory.table.contains(slot), "only a slot in the table is idle or out");
+            that(!owned || inCalls.contains(slot), "each slot that the pool owns is in a call");
+            that(!(slot.state() == Slot.IDLE && slot.has(Slot.RETIRING)), "no idle slot is retiring");
+        }
+    }
+
+    private void waiters(Waiters<?> waiters) {
+        List<? extends Waiter<?>> all = waiters.all();
+        that(waiters.head() == (all.isEmpty() ? null : all.get(0)), "the head is the first waiter");
+        that(
+                all.stream().allMatch(waiter -> waiter.slot == null && waiter.verdict == null),
+                "no waiter has its answer");
+    }
+}
