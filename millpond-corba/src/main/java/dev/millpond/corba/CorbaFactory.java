@@ -2,6 +2,7 @@ package dev.millpond.corba;
 
 import dev.millpond.config.Setting;
 import dev.millpond.config.Settings;
+import dev.millpond.config.SettingsException;
 import dev.millpond.pool.RemoteFactory;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -21,7 +22,7 @@ final class CorbaFactory<T> implements RemoteFactory<T> {
         }
         for (Setting<?> setting : CorbaSettings.OF_THE_ORB) {
             if (orb != null && settings.isSet(setting)) {
-                throw new IllegalArgumentException(setting + " has no effect on an ORB that you supply");
+                throw new SettingsException(setting, " has no effect on an ORB that you supply");
             }
         }
         this.type = type;

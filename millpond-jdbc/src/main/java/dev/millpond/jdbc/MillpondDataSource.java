@@ -1,15 +1,13 @@
 package dev.millpond.jdbc;
 
-import dev.millpond.monitor.internal.PoolSpec;
-
 import dev.millpond.config.Settings;
 import dev.millpond.jdbc.internal.ConnectionPool;
 import dev.millpond.jdbc.internal.Standby;
-import dev.millpond.jdbc.internal.session.Beans;
 import dev.millpond.monitor.BorrowTimer;
 import dev.millpond.monitor.Health;
 import dev.millpond.monitor.PoolListener;
 import dev.millpond.monitor.PoolStats;
+import dev.millpond.monitor.internal.PoolSpec;
 import dev.millpond.pool.PoolControl;
 import dev.millpond.pool.PoolSettings;
 import java.io.Closeable;
@@ -56,7 +54,7 @@ public final class MillpondDataSource extends LegacyProperties implements DataSo
             if (name.startsWith(DRIVER_PREFIX)) {
                 addDataSourceProperty(name.substring(DRIVER_PREFIX.length()), value);
             } else {
-                Beans.set(this, name, value, Beans.contextLoader());
+                putProperty(name, value);
             }
         });
     }
@@ -86,8 +84,7 @@ public final class MillpondDataSource extends LegacyProperties implements DataSo
             Settings settings = effectiveSettings();
             PoolSpec spec = new PoolSpec(
                     name(), settings, getClock(), getSizingPolicy(), standby.listeners(), getThreadFactory());
-            running = new ConnectionPool(
-                    spec, recipe(settings), getInitializationFailTimeout(), standby.isSuspended());
+            running = new ConnectionPool(spec, recipe(settings), getInitializationFailTimeout(), standby.isSuspended());
             standby.handOver(running.control());
             pool = running;
             if (isRegisterMbeans()) {

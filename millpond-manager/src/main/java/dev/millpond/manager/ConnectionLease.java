@@ -5,11 +5,9 @@ import dev.millpond.pool.Lease;
 import dev.millpond.pool.PoolClosedException;
 import dev.millpond.pool.PoolException;
 import dev.millpond.pool.PoolRefusedException;
-import dev.millpond.pool.PoolSettings;
 import dev.millpond.pool.PoolTimeoutException;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.SQLTransientConnectionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import javax.sql.DataSource;
 
@@ -30,8 +28,6 @@ final class ConnectionLease<T> implements Lease<T> {
         if (Thread.interrupted()) {
             throw new InterruptedException("Interrupted before borrowing");
         }
-        long timeout = managed.definition().settings().nanos(PoolSettings.ACQUIRE_TIMEOUT);
-        long start = System.nanoTime();
         try {
             return new ConnectionLease<>(managed.running, ((DataSource) managed.pool()).getConnection(), type);
         } catch (SQLException failure) {
@@ -42,13 +38,15 @@ final class ConnectionLease<T> implements Lease<T> {
                 throw new PoolClosedException(managed.pool().name());
             }
             String message = String.valueOf(failure.getMessage());
-            if (!(failure instanceof SQLTransientConnectionException)) {
-                throw new PoolException(message, failure);
+            for (Throwable reason : failure.getSuppressed()) {
+                if (reason instanceof PoolTimeoutException) {
+                    throw new PoolTimeoutException(message, failure);
+                }
+                if (reason instanceof PoolRefusedException) {
+                    throw new PoolRefusedException(message, failure);
+                }
             }
-            // JDBC has this one type for both, and a refusal is what comes before the deadline.
-            throw System.nanoTime() - start >= timeout
-                    ? new PoolTimeoutException(message, failure)
-                    : new PoolRefusedException(message, failure);
+            throw new PoolException(message, failure);
         }
     }
 

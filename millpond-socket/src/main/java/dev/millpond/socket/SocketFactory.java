@@ -13,6 +13,7 @@ import static dev.millpond.socket.SocketSettings.READ_TIMEOUT;
 
 import dev.millpond.config.Setting;
 import dev.millpond.config.Settings;
+import dev.millpond.config.SettingsException;
 import dev.millpond.pool.RemoteFactory;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -63,7 +64,7 @@ final class SocketFactory implements RemoteFactory<PooledSocket> {
 
     private void needs(Setting<?> setting, Setting<?> other) {
         if (settings.isSet(setting) && !settings.isSet(other)) {
-            throw new IllegalArgumentException(setting + " needs " + other);
+            throw new SettingsException(setting, " needs ", other);
         }
     }
 
@@ -76,7 +77,7 @@ final class SocketFactory implements RemoteFactory<PooledSocket> {
                     settings.find(LOGIN_REFUSAL).orElse(null));
         }
         if (settings.isSet(request) || settings.isSet(reply)) {
-            throw new IllegalArgumentException(request + " is given both as text and as code");
+            throw new SettingsException(request, " is given both as text and as code");
         }
         return code;
     }

@@ -8,6 +8,7 @@ import static dev.millpond.socket.SocketSettings.VERIFY_HOST_NAME;
 
 import dev.millpond.config.Setting;
 import dev.millpond.config.Settings;
+import dev.millpond.config.SettingsException;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
@@ -44,12 +45,12 @@ record Tls(SSLContext context, boolean verifiesHostName) {
         for (Setting<String> setting : List.of(TRUSTED_CERTIFICATES, KEY_STORE, KEY_STORE_PASSWORD)) {
             files |= settings.isSet(setting);
             if (settings.isSet(setting) && (!on || given != null)) {
-                throw new IllegalArgumentException(
-                        setting + (on ? " cannot be combined with sslContext" : " is given, but tls is false"));
+                throw new SettingsException(
+                        setting, on ? " cannot be combined with sslContext" : " is given, but tls is false");
             }
         }
         if (settings.isSet(KEY_STORE_PASSWORD) && !settings.isSet(KEY_STORE)) {
-            throw new IllegalArgumentException(KEY_STORE_PASSWORD + " needs " + KEY_STORE);
+            throw new SettingsException(KEY_STORE_PASSWORD, " needs ", KEY_STORE);
         }
         try {
             return on

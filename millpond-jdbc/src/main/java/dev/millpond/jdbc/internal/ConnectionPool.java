@@ -1,10 +1,6 @@
 package dev.millpond.jdbc.internal;
 
-import dev.millpond.pool.internal.Lender;
-import dev.millpond.monitor.internal.PoolSpec;
-
 import dev.millpond.config.Setting;
-import dev.millpond.config.Settings;
 import dev.millpond.jdbc.internal.handle.ConnectionHandle;
 import dev.millpond.jdbc.internal.session.Recipe;
 import dev.millpond.jdbc.internal.session.Session;
@@ -12,8 +8,7 @@ import dev.millpond.jdbc.internal.session.SessionFactory;
 import dev.millpond.jdbc.internal.session.Warnings;
 import dev.millpond.jmx.PoolMBeans;
 import dev.millpond.monitor.MonotonicClock;
-import dev.millpond.monitor.PoolListener;
-import dev.millpond.monitor.Sizing;
+import dev.millpond.monitor.internal.PoolSpec;
 import dev.millpond.pool.PoolClosedException;
 import dev.millpond.pool.PoolControl;
 import dev.millpond.pool.PoolException;
@@ -21,6 +16,7 @@ import dev.millpond.pool.PoolRefusedException;
 import dev.millpond.pool.PoolSettings;
 import dev.millpond.pool.PoolTimeoutException;
 import dev.millpond.pool.internal.Engine;
+import dev.millpond.pool.internal.Lender;
 import dev.millpond.pool.internal.slot.Slot;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -62,7 +58,9 @@ public final class ConnectionPool {
             Thread.currentThread().interrupt();
             throw new SQLException(engine.name() + " - Interrupted during connection acquisition", e);
         } catch (PoolException e) {
-            throw translate(e);
+            SQLException error = translate(e);
+            error.addSuppressed(e); // JDBC has one type for a timeout and a refusal; this tells them apart.
+            throw error;
         }
     }
 
