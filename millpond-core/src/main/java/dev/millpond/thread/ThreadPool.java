@@ -1,7 +1,11 @@
 package dev.millpond.thread;
 
+import dev.millpond.config.Setting;
 import dev.millpond.config.Settings;
 import dev.millpond.monitor.MonitoredPool;
+import dev.millpond.thread.internal.Idleness;
+import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -20,6 +24,16 @@ public interface ThreadPool extends ExecutorService, MonitoredPool, AutoCloseabl
     /** Starts describing a pool. */
     static ThreadPoolBuilder builder() {
         return new ThreadPoolBuilder();
+    }
+
+    /**
+     * Waits until none of the pools has a task running or queued. Call it before closing pools whose tasks hand work to
+     * each other, so that none of that work is refused. A task that calls it for its own pool waits out the timeout.
+     *
+     * @return false if the timeout passed first
+     */
+    static boolean awaitIdle(Collection<? extends ThreadPool> pools, Duration timeout) throws InterruptedException {
+        return Idleness.await(() -> pools.stream().map(ThreadPool::stats).toList(), Setting.nanos(timeout));
     }
 
     /**
@@ -47,6 +61,9 @@ public interface ThreadPool extends ExecutorService, MonitoredPool, AutoCloseabl
     /** Returns a snapshot of the pool. */
     ThreadPoolStats stats();
 
+    /** Tells whether the calling thread is one of this pool's workers, or is running a task that overflowed from it. */
+    boolean ownsCurrentThread();
+
     /** Returns the settings in force. */
     Settings settings();
 
@@ -54,7 +71,7 @@ public interface ThreadPool extends ExecutorService, MonitoredPool, AutoCloseabl
      * Replaces all settings in one step; what {@code settings} leaves unset returns to its default. Tasks that were
      * accepted before keep their places and their time limits.
      *
-     * @throws IllegalArgumentException if the settings contradict each other; nothing then changes
+     * @throws IllegalArgumentException if the settings contradict each other or belong to another type of pool; nothing then changes
      */
     void reconfigure(Settings settings);
 

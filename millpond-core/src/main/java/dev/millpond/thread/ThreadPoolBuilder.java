@@ -6,11 +6,9 @@ import dev.millpond.monitor.MonotonicClock;
 import dev.millpond.monitor.PoolListener;
 import dev.millpond.monitor.Sizing;
 import dev.millpond.monitor.SizingPolicy;
-import dev.millpond.thread.internal.Plan;
+import dev.millpond.monitor.internal.PoolSpec;
 import dev.millpond.thread.internal.WorkerPool;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -25,11 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class ThreadPoolBuilder {
     private static final AtomicInteger UNNAMED = new AtomicInteger();
 
-    private final List<PoolListener> listeners = new ArrayList<>();
-    private Settings settings = Settings.defaults();
-    private MonotonicClock clock = MonotonicClock.SYSTEM;
-    private @Nullable String name;
-    private @Nullable Supplier<? extends SizingPolicy> policy;
+    private final PoolSpec.Draft draft = new PoolSpec.Draft("a thread pool", ThreadPoolSettings.ALL);
     private @Nullable UnaryOperator<Runnable> decorator;
     private @Nullable ThreadFactory threadFactory;
 
@@ -37,10 +31,7 @@ public final class ThreadPoolBuilder {
 
     /** Names the pool in logs, errors and metrics; its threads are {@code name-1}, {@code name-2} and so on. */
     public ThreadPoolBuilder name(String name) {
-        if (name.isBlank()) {
-            throw new IllegalArgumentException("name must not be blank");
-        }
-        this.name = name;
+        draft.name(name);
         return this;
     }
 
@@ -96,7 +87,7 @@ public final class ThreadPoolBuilder {
 
     /** Sizes the pool by a policy of your own, in place of {@link #sizing}. Each pool built gets one instance. */
     public ThreadPoolBuilder sizingPolicy(Supplier<? extends SizingPolicy> policy) {
-        this.policy = Objects.requireNonNull(policy, "policy");
+        draft.policy(policy);
         return this;
     }
 
@@ -120,21 +111,25 @@ public final class ThreadPoolBuilder {
         return this;
     }
 
-    /** Sets everything that is set in {@code values}. */
+    /**
+     * Sets everything that is set in {@code values}.
+     *
+     * @throws IllegalArgumentException if any of them belongs to another type of pool
+     */
     public ThreadPoolBuilder settings(Settings values) {
-        settings = settings.with(values);
+        draft.set(values);
         return this;
     }
 
     /** Adds a listener, which hears the pool from its start. */
     public ThreadPoolBuilder listener(PoolListener listener) {
-        listeners.add(Objects.requireNonNull(listener, "listener"));
+        draft.add(listener);
         return this;
     }
 
     /** Replaces the system's clock, for tests. */
     public ThreadPoolBuilder clock(MonotonicClock clock) {
-        this.clock = Objects.requireNonNull(clock, "clock");
+        draft.clock(clock);
         return this;
     }
 
@@ -145,13 +140,11 @@ public final class ThreadPoolBuilder {
      * @throws IllegalStateException if those workers cannot be started
      */
     public ThreadPool build() {
-        String poolName = name != null ? name : "threads-" + UNNAMED.incrementAndGet();
-        return WorkerPool.start(
-                new Plan(poolName, settings, clock, policy, List.copyOf(listeners), decorator, threadFactory));
+        return WorkerPool.start(draft.finish(() -> "threads-" + UNNAMED.incrementAndGet()), decorator, threadFactory);
     }
 
     private <V> ThreadPoolBuilder set(Setting<V> setting, V value) {
-        settings = settings.with(setting, value);
+        draft.set(setting, value);
         return this;
     }
 }

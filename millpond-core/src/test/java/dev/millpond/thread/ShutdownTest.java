@@ -4,9 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.millpond.monitor.Health;
+import dev.millpond.testing.Hang;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
@@ -145,6 +148,57 @@ class ShutdownTest extends ThreadPoolFixture {
         assertThat(failureOf(caller.result())).hasCauseInstanceOf(IOException.class);
         pool.close();
         assertThat(heard.failures).hasSize(1);
+    }
+
+    @Test
+    void aCallbackOfAHandedBackTaskMayWaitForTermination() {
+        ThreadPool pool = start(oneThread());
+        occupy(pool, 1);
+        CompletableFuture<Boolean> terminated = pool.submit(() -> 1).handle((result, failure) -> {
+            hang.release();
+            pool.close();
+            return pool.isTerminated();
+        });
+        pool.shutdownNow();
+
+        assertThat(terminated).isCompletedWithValue(true);
+    }
+
+    @Test
+    void aPoolKnowsItsOwnThreadsWhateverTheirNames() throws Exception {
+        ThreadPool pool =
+                start(oneThread().threadFactory(Thread::new).queueCapacity(0).overflow(Overflow.CALLER_RUNS));
+        ThreadPool namesake = start(builder());
+
+        assertThat(get(pool.submit(pool::ownsCurrentThread))).isTrue();
+        assertThat(get(namesake.submit(pool::ownsCurrentThread))).isFalse();
+        occupy(pool, 1);
+        assertThat(get(pool.submit(pool::ownsCurrentThread)))
+                .as("on the caller")
+                .isTrue();
+        assertThat(pool.ownsCurrentThread()).isFalse();
+    }
+
+    @Test
+    void awaitIdleWaitsForWorkThatMovesBetweenPools() throws Exception {
+        ThreadPool first = start(builder());
+        ThreadPool second = start(builder());
+        Hang handedOn = new Hang();
+        second.execute(() -> {
+            hang.enter();
+            first.execute(handedOn::enter);
+        });
+        until(() -> hang.stuck() == 1);
+        Background<Boolean> idle = inBackground(() -> ThreadPool.awaitIdle(List.of(first, second), Duration.ofHours(1)))
+                .blocked();
+        hang.release();
+        until(() -> handedOn.stuck() == 1);
+
+        assertThat(ThreadPool.awaitIdle(List.of(first, second), Duration.ofMillis(50)))
+                .isFalse();
+        assertThat(idle.result()).isNotDone();
+        handedOn.release();
+        assertThat(get(idle.result())).isTrue();
     }
 
     @Test

@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import dev.millpond.config.Durations;
 import dev.millpond.config.Setting;
+import dev.millpond.config.Settings;
 import dev.millpond.monitor.Sizing;
+import dev.millpond.pool.PoolSettings;
 import java.io.IOException;
 import java.lang.invoke.MethodType;
 import java.nio.file.Files;
@@ -74,6 +76,21 @@ class ThreadPoolBuilderTest extends ThreadPoolFixture {
         assertThatIllegalArgumentException().isThrownBy(builder::build).withMessageContaining("minThreads (3)");
 
         assertThat(start(builder.maxThreads(3)).stats().threads()).isEqualTo(3);
+    }
+
+    @Test
+    void anotherTypeOfPoolsSettingsAreRefused() {
+        Settings foreign = Settings.defaults().with(PoolSettings.MAX_SIZE, 5).with(ThreadPoolSettings.MAX_THREADS, 3);
+        String message = "Settings of another type of pool were given to a thread pool: maxSize";
+        ThreadPool pool = start(builder());
+
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> builder().settings(foreign))
+                .withMessage(message);
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> pool.reconfigure(foreign))
+                .withMessage(message);
+        assertThat(pool.stats().maxThreads()).isEqualTo(200);
     }
 
     @Test

@@ -9,6 +9,7 @@ import dev.millpond.monitor.SizeChange;
 import dev.millpond.testing.Hang;
 import dev.millpond.testing.LogCapture;
 import dev.millpond.testing.TestClock;
+import dev.millpond.thread.internal.Invariants;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,7 +24,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.AfterEach;
 
-/** Builds pools that record their events, and checks after each test that they terminate. */
+/** Builds pools that record their events, and checks after each test that they terminate with their invariants intact. */
 @SuppressWarnings("FutureReturnValueIgnored")
 abstract class ThreadPoolFixture {
     private static final AtomicInteger COUNT = new AtomicInteger();
@@ -179,8 +180,10 @@ abstract class ThreadPoolFixture {
         hang.release();
         log.close();
         for (ThreadPool pool : pools) {
+            Invariants.checkRunning(pool);
             pool.shutdownNow();
             assertThat(pool.awaitTermination(30, TimeUnit.SECONDS)).isTrue();
+            Invariants.checkTerminated(pool);
         }
     }
 }

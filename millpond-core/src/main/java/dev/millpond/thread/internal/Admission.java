@@ -4,10 +4,7 @@ import dev.millpond.monitor.internal.PoolClock;
 import dev.millpond.thread.Overflow;
 import dev.millpond.thread.ThreadPoolSettings;
 import dev.millpond.thread.internal.TaskQueue.Offer;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 
 /**
@@ -15,26 +12,29 @@ import java.util.concurrent.locks.LockSupport;
  * {@code queueCapacity + maxThreads} tasks, so a task is never refused while another worker could be had for it.
  */
 final class Admission {
-    private final Parts pool;
+    private final Engine engine;
     private final TaskQueue queue;
+    private final WaitingSubmitters waiting;
+    private final TaskServices services;
+    private final Timing timing;
+    private final Reports reports;
 
-    /** Submitters that wait for room. Only the first tries to get in, and wakes the next as it leaves. */
-    private final Queue<Thread> waiters = new ConcurrentLinkedQueue<>();
-
-    /** How many there are, which is quicker to ask. */
-    private final AtomicInteger waiterCount = new AtomicInteger();
-
-    Admission(Parts pool) {
-        this.pool = pool;
-        this.queue = pool.queue;
+    Admission(Engine engine, TaskQueue queue, WaitingSubmitters waiting, TaskServices services, Reports reports) {
+        this.engine = engine;
+        this.queue = queue;
+        this.waiting = waiting;
+        this.services = services;
+        this.timing = services.timing();
+        this.reports = reports;
     }
 
     /** Accepts a {@link Job} or a plain Runnable, or throws. */
     void admit(Object task, Limits limits) {
-        int weight = pool.timing.weight(queue.roughTail());
-        Object item = weight == 0 ? task : new Timing.Sample(task, pool.clock.nanoTime(), weight);
-        if (waiterCount.get() == 0 && queue.offer(item, limits.capacity()) == Offer.ACCEPTED) {
-            pool.crew.taskWaits();
+        int weight = timing.weight(queue.roughTail());
+        Object item =
+                weight == 0 ? task : new Timing.Sample(task, services.clock().now(), weight);
+        if (waiting.isEmpty() && queue.offer(item, limits.capacity()) == Offer.ACCEPTED) {
+            engine.taskWaits();
         } else {
             overflow(item, limits);
         }
@@ -44,77 +44,57 @@ final class Admission {
         Overflow overflow = limits.settings().get(ThreadPoolSettings.OVERFLOW);
         Offer offer = overflow == Overflow.WAIT
                 ? awaitRoom(item, limits.settings().nanos(ThreadPoolSettings.OVERFLOW_TIMEOUT))
-                : squeezeIn(item);
+                : queue.offerBelow(item, engine.fullAt());
         if (offer == Offer.ACCEPTED) {
-            pool.sizer.relieveQueue();
+            engine.requestReview();
         } else if (offer == Offer.FULL && overflow == Overflow.CALLER_RUNS) {
-            if (!pool.lifecycle.runOnCaller(Timing.unwrap(item))) {
-                throw refusal("is shut down");
-            }
+            runOnCaller(Timing.unwrap(item));
         } else {
             throw refusal(offer == Offer.CLOSED ? "is shut down" : "is full");
         }
     }
 
-    /** Offers an item beyond the queue's capacity, for as many tasks as there are workers to be had. */
-    private Offer squeezeIn(Object item) {
-        discardDead();
-        Limits limits = pool.limits;
-        long gone = pool.crew.census().ended() + pool.ledger.removed.sum();
-        return queue.offerBelow(item, gone + limits.capacity() + limits.max());
-    }
-
     private Offer awaitRoom(Object item, long timeout) {
-        long start = pool.clock.nanoTime();
-        Thread me = Thread.currentThread();
-        waiters.add(me);
-        waiterCount.incrementAndGet();
+        PoolClock clock = services.clock();
+        long start = clock.now();
+        WaitingSubmitters.Place place = new WaitingSubmitters.Place();
         try {
+            waiting.join(place);
             while (true) {
-                Offer offer = waiters.peek() == me ? squeezeIn(item) : Offer.FULL;
+                Offer offer = waiting.isFirst(place) ? queue.offerBelow(item, engine.fullAt()) : Offer.FULL;
                 if (offer != Offer.FULL) {
                     return offer;
                 }
-                long left = timeout - (pool.clock.nanoTime() - start);
+                long left = timeout - (clock.now() - start);
                 if (left <= 0) {
                     throw refusal("was still full after " + PoolClock.describe(timeout));
                 }
-                if (me.isInterrupted()) {
+                if (Thread.currentThread().isInterrupted()) {
                     throw refusal("is full, and the wait for room was interrupted");
                 }
-                LockSupport.parkNanos(this, PoolClock.of(pool.clock).sleepFor(left));
+                LockSupport.parkNanos(this, clock.sleepFor(left));
             }
         } finally {
-            waiters.remove(me);
-            waiterCount.decrementAndGet();
-            roomMade();
+            place.finished = true;
+            waiting.leave(place);
         }
     }
 
-    /** Lets the longest waiting submitter try again. */
-    void roomMade() {
-        if (waiterCount.get() > 0) {
-            LockSupport.unpark(waiters.peek());
-        }
-    }
-
-    /** Frees the places of cancelled and expired tasks at the head of the queue. */
-    void discardDead() {
-        for (Object item; (item = queue.pollIf(Admission::isDead)) != null; ) {
-            if (Timing.unwrap(item) instanceof Job<?> job) {
-                pool.deadlines.forget(job);
-                pool.ledger.discarded(job);
-                pool.ledger.removed.increment();
+    private void runOnCaller(Object task) {
+        CallerRunner runner = new CallerRunner(services);
+        try {
+            if (!engine.callerStarts(runner.taskThread)) {
+                throw refusal("is shut down");
             }
+            runner.runOrThrow(task);
+        } finally {
+            runner.taskThread.finished = true;
+            engine.callerEnded(runner.taskThread);
         }
-    }
-
-    private static boolean isDead(Object item) {
-        return Timing.unwrap(item) instanceof Job<?> job && job.isDone();
     }
 
     private RejectedExecutionException refusal(String why) {
-        pool.ledger.refused.increment();
-        return new RejectedExecutionException("Thread pool " + pool.name + " " + why + ": " + Reports.state(pool));
+        services.counters().refused.incrementAndGet();
+        return new RejectedExecutionException("Thread pool " + reports.name() + " " + why + ": " + reports.state());
     }
 }

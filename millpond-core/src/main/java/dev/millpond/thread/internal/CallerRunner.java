@@ -2,23 +2,16 @@ package dev.millpond.thread.internal;
 
 /** Runs one task that overflowed on its submitter's thread, which keeps its own context and gets any error. */
 final class CallerRunner extends Runner {
-    private final Thread thread = Thread.currentThread();
-
-    private CallerRunner(Parts pool) {
-        super(pool);
+    CallerRunner(TaskServices services) {
+        super(services);
     }
 
-    static void runHere(Parts pool, Object task) {
-        pool.ledger.ranOnCaller.increment();
-        Error error = new CallerRunner(pool).run(task);
+    void runOrThrow(Object task) {
+        counters.ranOnCaller.incrementAndGet();
+        Error error = run(task);
         if (error != null) {
             throw error;
         }
-    }
-
-    @Override
-    Thread thread() {
-        return thread;
     }
 
     @Override
@@ -29,12 +22,12 @@ final class CallerRunner extends Runner {
     @Override
     void ended(boolean completed) {
         if (completed) {
-            pool.ledger.completedOnCaller.increment();
+            counters.completedOnCaller.incrementAndGet();
         }
     }
 
     @Override
     void reportError(String task, Error error) {
-        pool.ledger.report(task, "a task failed: " + task, error);
+        counters.report(task, "a task failed: " + task, error);
     }
 }

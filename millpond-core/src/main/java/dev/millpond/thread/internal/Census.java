@@ -3,14 +3,24 @@ package dev.millpond.thread.internal;
 import java.util.List;
 
 /**
- * The crew at one moment.
+ * The workers at one moment.
  *
+ * @param workers those that are awake or idle
  * @param starting workers whose threads are not running yet
  * @param busy workers on a task
  * @param ended tasks that workers, past and present, have finished with
  * @param completed those of them that returned normally
+ * @param startsFail whether the system refused the last thread
  */
-record Census(List<Worker> workers, int starting, int awake, int busy, int limit, long ended, long completed) {
+record Census(
+        List<Worker> workers,
+        int starting,
+        int awake,
+        int busy,
+        int limit,
+        long ended,
+        long completed,
+        boolean startsFail) {
     int threads() {
         return workers.size() + starting;
     }

@@ -3,60 +3,95 @@ package dev.millpond.thread.internal;
 import dev.millpond.monitor.internal.PoolClock;
 import dev.millpond.monitor.internal.Watched;
 import dev.millpond.thread.TaskTimeoutException;
-import java.util.Iterator;
+import dev.millpond.thread.internal.Job.Ending;
 import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Ends jobs that pass their time limits, to within an urgent tick. The monitor only notices them: interrupting a
- * thread and settling a future both run user code, so helper threads do that.
+ * thread and settling a future both run user code, so helper threads do that. Thread-safe, and takes no lock.
  */
 final class Deadlines {
     /** The most helpers that expire jobs at once; more than one only while callbacks on futures are slow. */
     private static final int MAX_HELPERS = 32;
 
-    private final Parts pool;
-    private final ConcurrentSkipListSet<Deadline> pending = new ConcurrentSkipListSet<>();
-    private final AtomicLong sequence = new AtomicLong();
-    private final AtomicInteger helpers = new AtomicInteger();
+    /** Jobs that expire together share one description of the pool, up to this many. Fewer in a tick is slow going. */
+    private static final int BATCH = 100;
 
-    /** The next tick comes no later than this. Each tick writes it before it looks at {@link #pending}. */
-    private volatile long nextTick;
+    /** It stays pending until its job has been expired, so that the next tick retries if a helper runs out of memory. */
+    static final class Deadline implements Comparable<Deadline> {
+        private final long at;
+        private final long id;
+        private final ManagedJob<?> job;
 
-    private long sequenceAtLastTick;
+        /** Null for a limit in the queue. */
+        private final @Nullable Object runningCode;
 
-    record Run(Runner runner, Object code) {}
+        private final AtomicBoolean takenByHelper = new AtomicBoolean();
 
-    /** {@code run} is null for a limit in the queue. */
-    record Deadline(
-            long at, long id, ManagedJob<?> job, @Nullable Run run) implements Comparable<Deadline> {
+        Deadline(long at, long id, ManagedJob<?> job, @Nullable Object runningCode) {
+            this.at = at;
+            this.id = id;
+            this.job = job;
+            this.runningCode = runningCode;
+        }
+
         @Override
         public int compareTo(Deadline other) {
             return at != other.at ? Long.signum(at - other.at) : Long.compare(id, other.id);
         }
     }
 
-    Deadlines(Parts pool) {
+    private final String pool;
+    private final PoolClock clock;
+    private final Executor helpers;
+    private final Runnable requestTick;
+    private final TaskCounters counters;
+    private final Supplier<String> poolState;
+    private final ConcurrentSkipListSet<Deadline> pending = new ConcurrentSkipListSet<>();
+    private final AtomicLong sequence = new AtomicLong();
+    private final AtomicInteger helperCount = new AtomicInteger();
+    private final AtomicInteger expiredSinceTick = new AtomicInteger();
+
+    /** The next tick comes no later than this. Each tick writes it before it looks at {@link #pending}. */
+    private volatile long nextTick;
+
+    private long sequenceAtLastTick;
+
+    Deadlines(
+            String pool,
+            PoolClock clock,
+            Executor helpers,
+            Runnable requestTick,
+            TaskCounters counters,
+            Supplier<String> poolState) {
         this.pool = pool;
+        this.clock = clock;
+        this.helpers = helpers;
+        this.requestTick = requestTick;
+        this.counters = counters;
+        this.poolState = poolState;
     }
 
     /** Starts the time in the queue of a job that has been accepted, and so may have left the queue already. */
     void enterQueue(ManagedJob<?> job) {
-        Deadline deadline = add(job.queueTimeout, job, null);
-        job.queueDeadline = deadline;
+        job.queueDeadline = add(job.queueTimeout, job, null);
         if (!job.isWaiting()) {
-            remove(deadline);
+            forget(job);
         }
     }
 
     /** Expires a job that is about to start too late, if the monitor has not got to it yet. */
     void expireIfLate(ManagedJob<?> job) {
         Deadline deadline = job.queueDeadline;
-        if (deadline != null && pool.clock.nanoTime() - deadline.at >= 0) {
-            expire(deadline);
+        if (deadline != null && clock.now() - deadline.at >= 0 && job.isWaiting()) {
+            expire(deadline, poolState.get());
         }
     }
 
@@ -68,8 +103,8 @@ final class Deadlines {
     }
 
     @Nullable
-    Deadline startRunning(ManagedJob<?> job, Runner runner, Object code) {
-        return add(job.runTimeout, job, new Run(runner, code));
+    Deadline startRunning(ManagedJob<?> job, Object code) {
+        return add(job.runTimeout, job, code);
     }
 
     void remove(@Nullable Deadline deadline) {
@@ -78,14 +113,14 @@ final class Deadlines {
         }
     }
 
-    private @Nullable Deadline add(long timeout, ManagedJob<?> job, @Nullable Run run) {
+    private @Nullable Deadline add(long timeout, ManagedJob<?> job, @Nullable Object runningCode) {
         if (timeout == 0) {
             return null;
         }
-        Deadline deadline = new Deadline(pool.clock.nanoTime() + timeout, sequence.incrementAndGet(), job, run);
+        Deadline deadline = new Deadline(clock.now() + timeout, sequence.incrementAndGet(), job, runningCode);
         pending.add(deadline);
         if (nextTick - deadline.at > Watched.URGENT_TICK) {
-            pool.watch.wake();
+            requestTick.run();
         }
         return deadline;
     }
@@ -93,11 +128,12 @@ final class Deadlines {
     /** Has what is due expired, and returns how soon to tick again. */
     long tick(long now) {
         nextTick = now + Watched.QUIET_TICK;
-        Deadline first = first();
+        Deadline first = firstUntaken();
         long delay = first == null ? Watched.QUIET_TICK : Math.min(Watched.QUIET_TICK, first.at - now);
-        if (delay <= 0 && helpers.get() < MAX_HELPERS) {
-            helpers.incrementAndGet();
-            pool.helpers.execute(this::expireDue);
+        boolean slow = expiredSinceTick.getAndSet(0) < BATCH;
+        if (delay <= 0 && helperCount.get() < (slow ? MAX_HELPERS : 1)) {
+            helpers.execute(this::expireDue);
+            helperCount.incrementAndGet();
         }
         // While limits keep coming, frequent ticks are cheaper than a wake-up for each.
         long added = sequence.get();
@@ -109,49 +145,69 @@ final class Deadlines {
         return delay;
     }
 
-    private @Nullable Deadline first() {
-        Iterator<Deadline> soonestFirst = pending.iterator();
-        return soonestFirst.hasNext() ? soonestFirst.next() : null;
+    private @Nullable Deadline firstUntaken() {
+        for (Deadline deadline : pending) {
+            if (!deadline.takenByHelper.get()) {
+                return deadline;
+            }
+        }
+        return null;
     }
 
     private void expireDue() {
         try {
-            for (Deadline due; (due = first()) != null && pool.clock.nanoTime() - due.at >= 0; ) {
-                if (pending.remove(due)) {
-                    expire(due);
+            String state = "";
+            int count = 0;
+            for (Deadline due; (due = firstUntaken()) != null && clock.now() - due.at >= 0; ) {
+                if (due.takenByHelper.compareAndSet(false, true)) {
+                    try {
+                        state = count++ % BATCH == 0 ? poolState.get() : state;
+                        expire(due, state);
+                        pending.remove(due);
+                        expiredSinceTick.incrementAndGet();
+                    } finally {
+                        due.takenByHelper.set(false);
+                    }
                 }
             }
         } finally {
-            helpers.decrementAndGet();
+            helperCount.decrementAndGet();
         }
     }
 
-    private void expire(Deadline deadline) {
+    private void expire(Deadline deadline, String state) {
         ManagedJob<?> job = deadline.job;
-        Run run = deadline.run;
-        boolean started = run != null;
-        if (!started && job.isDone()) {
-            return;
+        boolean started = deadline.runningCode != null;
+        Object before = started || job.isWaiting() ? timeOut(job, started, state) : null;
+        if (before == null) {
+            if (started) {
+                // It may have been cancelled without an interrupt.
+                job.interruptIfRunningOn();
+            }
+            job.finishEnding();
+        } else if (job.given(deadline.runningCode != null ? deadline.runningCode : before) instanceof Future<?> given) {
+            given.cancel(false);
         }
+    }
+
+    /** Returns what {@link Job#end} did. */
+    private @Nullable Object timeOut(ManagedJob<?> job, boolean started, String state) {
         String what = started
                 ? " ran past its runTimeout of " + PoolClock.describe(job.runTimeout) + ", and was interrupted"
                 : " expired after its queueTimeout of " + PoolClock.describe(job.queueTimeout);
         TaskTimeoutException timeout = new TaskTimeoutException(
-                "A task of thread pool " + pool.name + " (" + job.name + ")" + what + ": " + Reports.state(pool),
-                started);
-        Object code = run == null ? job.withdraw() : run.runner.stopOverrun(job) ? run.code : null;
-        if (code == null) {
-            return;
-        }
+                "A task of thread pool " + pool + " (" + job.name + ")" + what + ": " + state, started);
+        Ending ending = new Ending(timeout, Ending.Cause.TIMEOUT);
         try {
-            if (job.claimCount()) {
-                pool.ledger.taskTimedOut(job.name, timeout);
+            Object before = job.end(ending, started);
+            if (before != null) {
+                counters.timedOut.incrementAndGet();
+                counters.report(job.name, "a task timed out: " + job.name, timeout);
+                job.settle(ending);
             }
+            return before;
         } finally {
-            job.fail(timeout);
-        }
-        if (job.given(code) instanceof Future<?> future) {
-            future.cancel(false);
+            ending.released = true;
         }
     }
 }

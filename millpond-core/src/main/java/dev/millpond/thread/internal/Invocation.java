@@ -1,6 +1,5 @@
 package dev.millpond.thread.internal;
 
-import dev.millpond.thread.ThreadPool;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -14,18 +13,22 @@ import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One call of {@code invokeAll} or {@code invokeAny}. However it ends, the tasks that are not done are cancelled. */
 final class Invocation<T extends @Nullable Object> {
-    private final ThreadPool pool;
+    private final Function<Callable<T>, CompletableFuture<T>> submit;
     private final List<Callable<T>> tasks;
     private final List<Future<T>> futures = new ArrayList<>();
     private final long start = System.nanoTime();
     private final long timeout;
 
-    Invocation(ThreadPool pool, Collection<? extends Callable<T>> tasks, long timeoutNanos) {
-        this.pool = pool;
+    Invocation(
+            Function<Callable<T>, CompletableFuture<T>> submit,
+            Collection<? extends Callable<T>> tasks,
+            long timeoutNanos) {
+        this.submit = submit;
         this.tasks = new ArrayList<>(tasks);
         this.timeout = Math.max(0, timeoutNanos);
         this.tasks.forEach(task -> Objects.requireNonNull(task, "task"));
@@ -34,7 +37,7 @@ final class Invocation<T extends @Nullable Object> {
     List<Future<T>> all() throws InterruptedException {
         try {
             for (Callable<T> task : tasks) {
-                futures.add(left() > 0 ? pool.submit(task) : new CompletableFuture<T>());
+                futures.add(left() > 0 ? submit.apply(task) : new CompletableFuture<T>());
             }
             for (Future<T> future : futures) {
                 try {
@@ -61,7 +64,7 @@ final class Invocation<T extends @Nullable Object> {
             for (int failed = 0; ; ) {
                 Future<T> finished = done.poll();
                 if (finished == null && futures.size() < tasks.size() && (futures.isEmpty() || left() > 0)) {
-                    CompletableFuture<T> future = pool.submit(tasks.get(futures.size()));
+                    CompletableFuture<T> future = submit.apply(tasks.get(futures.size()));
                     futures.add(future);
                     future.whenComplete((result, failure) -> done.add(future));
                     continue;

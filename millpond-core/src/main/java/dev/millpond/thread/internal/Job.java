@@ -22,9 +22,44 @@ abstract class Job<T extends @Nullable Object> extends CompletableFuture<T> {
         }
     }
 
+    private static final ClassValue<String> NAMES = new ClassValue<>() {
+        @Override
+        protected String computeValue(Class<?> type) {
+            int lambda = type.getName().indexOf("$$Lambda");
+            return lambda < 0 ? type.getName() : "a lambda in " + type.getName().substring(0, lambda);
+        }
+    };
+
+    /** Why a job ends without a result. It is made first, so that running out of memory for it changes nothing. */
+    static final class Ending {
+        enum Cause {
+            FAILURE,
+            CANCEL,
+            CANCEL_AND_INTERRUPT,
+            TIMEOUT
+        }
+
+        private static final Ending BY_HOLDER = new Ending(null, Cause.CANCEL);
+
+        private final @Nullable Throwable failure;
+        private final Cause cause;
+        private final TaskThread.Hold hold = new TaskThread.Hold();
+
+        /** Set in a {@code finally} block by whoever made it. If the future is not settled by then, anybody may do it. */
+        volatile boolean released;
+
+        Ending(@Nullable Throwable failure, Cause cause) {
+            // So that `get` gives exactly a task's exception, even one that a future treats specially.
+            boolean special = failure instanceof CancellationException || failure instanceof CompletionException;
+            this.failure = special && cause == Cause.FAILURE ? new CompletionException(failure) : failure;
+            this.cause = cause;
+        }
+    }
+
     /**
-     * The user's code while the job waits, then the {@link Runner} that runs it, then null; or null straight away.
-     * Whoever sets it to null has <em>ended</em> the job, and must settle the future without blocking first.
+     * The user's code while the job waits, then the {@link TaskThread} that runs it, then null if it returned a result.
+     * An {@link Ending} can replace either of the first two. Whoever sets null or an ending has <em>ended</em> the job,
+     * and settles the future without blocking first.
      */
     private volatile @Nullable Object state;
 
@@ -88,9 +123,14 @@ abstract class Job<T extends @Nullable Object> extends CompletableFuture<T> {
     /** Runs the code that {@link #start} returned. */
     abstract T call(Object code) throws Exception;
 
+    /** Names a task by its class: its {@code toString} is user code, and may hold secrets. */
+    static String nameOf(Object code) {
+        return NAMES.get(code.getClass());
+    }
+
     /** Returns what to call the job in reports. */
     String name(Object code) {
-        return Ledger.nameOf(code);
+        return nameOf(code);
     }
 
     /** Returns a Runnable that does the work of a job that was withdrawn. */
@@ -109,63 +149,105 @@ abstract class Job<T extends @Nullable Object> extends CompletableFuture<T> {
         };
     }
 
-    /** Tells whether a job that its runner did not end counts as cancelled, rather than as timed out. */
-    boolean claimAsCancelled() {
-        return true;
-    }
-
     final boolean isWaiting() {
         Object code = state;
-        return code != null && !(code instanceof Runner) && !isDone();
+        return code != null && !(code instanceof TaskThread) && !(code instanceof Ending) && !isDone();
     }
 
     /** Claims a waiting job and returns its code, or null if it must not run. */
-    final @Nullable Object start(Runner runner) {
+    final @Nullable Object start(TaskThread thread) {
         Object code = state;
-        return code != null && !isDone() && STATE.compareAndSet(this, code, (Object) runner) ? code : null;
+        return !(code instanceof Ending) && !isDone() && STATE.compareAndSet(this, code, (Object) thread) ? code : null;
     }
 
-    /** Ends a job if it is waiting, and then returns its code. */
-    final @Nullable Object withdraw() {
-        Object code = state;
-        return code != null && !(code instanceof Runner) && STATE.compareAndSet(this, code, (Object) null)
-                ? code
-                : null;
+    /** Ends a job that has returned a result, unless another thread ended it first. */
+    final boolean endNormally(TaskThread thread) {
+        return STATE.compareAndSet(this, (Object) thread, (Object) null);
     }
 
-    /** Ends a job if this runner still has it. */
-    final boolean end(Runner runner) {
-        return STATE.compareAndSet(this, (Object) runner, (Object) null);
+    /** Ends a job that waits or, if so told, runs. Returns its code or its thread, or null if it was too late. */
+    final @Nullable Object end(Ending ending, boolean evenIfRunning) {
+        for (Object before; (before = state) != null && !(before instanceof Ending); ) {
+            if (before instanceof TaskThread thread) {
+                if (!evenIfRunning) {
+                    return null;
+                }
+                ending.hold.holder = thread;
+            }
+            if (STATE.compareAndSet(this, before, (Object) ending)) {
+                return before;
+            }
+        }
+        return null;
     }
 
-    /** Ends a job if it is running. */
-    final boolean abort(boolean interrupt) {
-        return state instanceof Runner runner && (interrupt ? runner.endAndInterrupt(this) : end(runner));
+    /** Carries out the job's ending: interrupts its thread if that is called for, and fails its future. */
+    final void settle(Ending ending) {
+        if (ending.cause == Ending.Cause.CANCEL_AND_INTERRUPT || ending.cause == Ending.Cause.TIMEOUT) {
+            interruptIfRunningOn();
+        }
+        completeExceptionally(Objects.requireNonNull(ending.failure));
     }
 
-    /** Fails the future so that {@code get} gives exactly this cause, even one that a future treats specially. */
-    final void fail(Throwable failure) {
-        boolean special = failure instanceof CancellationException || failure instanceof CompletionException;
-        completeExceptionally(special ? new CompletionException(failure) : failure);
+    /** Interrupts the code of a job that has ended, if it is still running. */
+    final void interruptIfRunningOn() {
+        if (state instanceof Ending ending) {
+            TaskThread thread = ending.hold.holder;
+            if (thread != null) {
+                thread.interrupt(ending.hold);
+            }
+        }
+    }
+
+    /** Called by the thread that ran a job which has an ending. After this the job cannot interrupt it. */
+    final void release(TaskThread thread) {
+        if (state instanceof Ending ending) {
+            thread.release(ending.hold);
+        }
+    }
+
+    /** Waits out the moment between an ending and the settling of the future, and takes over if an error came between. */
+    @SuppressWarnings("ThreadPriorityCheck") // The thread that ended the job may need this core.
+    final void finishEnding() {
+        while (!isDone() && state instanceof Ending ending) {
+            if (ending.released) {
+                settle(ending);
+            } else {
+                Thread.yield();
+            }
+        }
+    }
+
+    /** Lets go of a job that was not ended by its own code. Returns true if it counts as cancelled, not as timed out. */
+    final boolean discard() {
+        // A future that its holder completed still has the task's code.
+        end(Ending.BY_HOLDER, false);
+        finishEnding();
+        return !(state instanceof Ending ending && ending.cause == Ending.Cause.TIMEOUT);
     }
 
     @Override
+    @SuppressWarnings("ThreadPriorityCheck") // As in finishEnding.
     public final boolean cancel(boolean mayInterruptIfRunning) {
         if (isDone()) {
             return false;
         }
-        if (withdraw() != null || abort(mayInterruptIfRunning)) {
-            return completeExceptionally(new CancellationException());
+        Ending ending = new Ending(
+                new CancellationException(),
+                mayInterruptIfRunning ? Ending.Cause.CANCEL_AND_INTERRUPT : Ending.Cause.CANCEL);
+        try {
+            if (end(ending, true) != null) {
+                settle(ending);
+                return isCancelled();
+            }
+        } finally {
+            ending.released = true;
         }
-        awaitSettled();
-        return false;
-    }
-
-    /** Waits out the moment between the end of a job and the settling of its future. */
-    @SuppressWarnings("ThreadPriorityCheck") // The thread that ended the job may need this core.
-    final void awaitSettled() {
+        finishEnding();
+        // A worker is about to store the result, which takes no memory and so cannot fail.
         while (!isDone()) {
             Thread.yield();
         }
+        return false;
     }
 }

@@ -1,173 +1,199 @@
 package dev.millpond.thread.internal;
 
+import dev.millpond.monitor.internal.Chain;
+import dev.millpond.monitor.internal.GuardedBy;
+import dev.millpond.monitor.internal.Monitor;
+import dev.millpond.monitor.internal.PoolRuntime;
+import dev.millpond.thread.internal.Job.Ending;
+import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * Takes a pool from running, through shut down (the queue is closed) and drained (it is empty too), to terminated: the
  * last worker has gone, the last events are delivered and the monitor has let go.
  */
 final class Lifecycle {
-    /** How long listeners and loggers get to finish, and then as long again after an interrupt. */
+    /** How long to wait for threads that are about to finish. */
     private static final long GRACE_NANOS = 500_000_000;
 
-    private final Parts pool;
+    /** One call of {@code shutdownNow}. If it throws, the next call or the next tick goes on from where it was. */
+    private static final class HandBack {
+        final Chain.Link<HandBack> link = new Chain.Link<>(this);
 
-    /** Workers' threads that are starting or have not finished, and the {@link #callers}. */
-    private final AtomicInteger threads = new AtomicInteger();
+        /** Before {@link #done}, each job that was still waiting has been replaced by a Runnable that does its work. */
+        final List<Object> tasks = new ArrayList<>();
 
-    /** Submitters that are running a task that overflowed, once for each such task. */
-    private final Queue<Thread> callers = new ConcurrentLinkedQueue<>();
+        int done;
+        volatile boolean failed;
+    }
+
+    private final PoolRuntime runtime;
+    private final Monitor.Watch watch;
+    private final Engine engine;
+    private final WaitingSubmitters waiting;
+    private final TaskServices services;
+    private final String wasShutDown;
 
     /** Threads that finished their work during the shutdown, but may not have ended yet. */
     private final Queue<Thread> ending = new ConcurrentLinkedQueue<>();
 
-    private final AtomicBoolean terminating = new AtomicBoolean();
-    private final CountDownLatch terminated = new CountDownLatch(1);
+    @GuardedBy("this")
+    private final Chain<HandBack> handBacks = new Chain<>();
 
-    /** Set before the queue closes. */
-    private volatile boolean closing;
+    /** Awaited on this object's monitor: a stack overflow in one waiter of a JDK latch can strand the others. */
+    private volatile boolean terminated;
 
-    Lifecycle(Parts pool) {
-        this.pool = pool;
-    }
-
-    boolean isClosing() {
-        return closing;
-    }
-
-    /** Asks the queue, so that the answer changes at the very moment at which tasks begin to be refused. */
-    boolean isShutdown() {
-        return closing && pool.queue.isClosed();
+    Lifecycle(
+            PoolRuntime runtime, Monitor.Watch watch, Engine engine, WaitingSubmitters waiting, TaskServices services) {
+        this.runtime = runtime;
+        this.watch = watch;
+        this.engine = engine;
+        this.waiting = waiting;
+        this.services = services;
+        this.wasShutDown = "Thread pool " + runtime.events().name() + " was shut down";
     }
 
     boolean isTerminated() {
-        return terminated.getCount() == 0;
+        return terminated;
     }
 
     void shutdown() {
-        closeQueue();
-        advance();
-    }
-
-    private void closeQueue() {
-        closing = true;
-        pool.queue.close();
-        pool.admission.roomMade();
+        engine.shutDown(null);
+        waiting.wakeFirst();
     }
 
     List<Runnable> shutdownNow() {
-        closeQueue();
-        pool.crew.stop();
-        List<Object> tasks = new ArrayList<>();
-        for (Object item; (item = pool.queue.poll()) != null; ) {
-            if (item != TaskQueue.CONTENDED) {
-                tasks.add(Timing.unwrap(item));
-            }
-        }
-        pool.ledger.removed.add(tasks.size());
-        for (Worker worker : pool.crew.census().workers()) {
-            worker.thread().interrupt();
-        }
-        advance();
-        // Last, because a future's callbacks may do anything, even wait for the pool to terminate.
-        List<Runnable> unstarted = new ArrayList<>();
-        for (Object task : tasks) {
-            if (task instanceof Job<?> job) {
-                handBack(job, unstarted);
-            } else {
-                pool.ledger.cancelled.increment();
-                unstarted.add((Runnable) task);
-            }
-        }
-        return unstarted;
-    }
-
-    private void handBack(Job<?> job, List<Runnable> unstarted) {
-        Object code = job.isDone() ? null : job.withdraw();
-        pool.deadlines.forget(job);
-        if (code == null) {
-            pool.ledger.discarded(job);
-        } else {
-            pool.ledger.cancelled.increment();
-            job.completeExceptionally(new CancellationException("Thread pool " + pool.name + " was shut down"));
-            unstarted.add(job.handBack(code));
-        }
-    }
-
-    void threadsComing(int count) {
-        threads.addAndGet(count);
-    }
-
-    void threadsNotComing(int count) {
-        threads.addAndGet(-count);
-        advance();
-    }
-
-    /** Runs a task on its submitter, and holds off termination meanwhile; returns false if the pool is shut down. */
-    boolean runOnCaller(Object task) {
-        callers.add(Thread.currentThread());
-        threadsComing(1);
+        HandBack call = beginHandBack();
         try {
-            if (isShutdown()) {
-                return false;
+            engine.shutDown(call.tasks);
+            waiting.wakeFirst();
+            for (Worker worker : engine.census().workers()) {
+                worker.thread().interrupt();
             }
-            CallerRunner.runHere(pool, task);
-            return true;
-        } finally {
-            callers.remove(Thread.currentThread());
-            threadsNotComing(1);
+            // Last, because a future's callbacks may do anything, even wait for the pool to terminate.
+            for (; call.done < call.tasks.size(); call.done++) {
+                if (call.tasks.get(call.done) instanceof Job<?> job) {
+                    cancel(job, call);
+                }
+                if (call.tasks.get(call.done) instanceof Job<?> endedBefore) {
+                    services.counters().discarded(endedBefore);
+                } else {
+                    services.counters().cancelled.incrementAndGet();
+                }
+            }
+            List<Runnable> unstarted = new ArrayList<>();
+            for (Object task : call.tasks) {
+                if (task instanceof Runnable work) {
+                    unstarted.add(work);
+                }
+            }
+            synchronized (this) {
+                call.link.remove();
+            }
+            return unstarted;
+        } catch (Throwable failure) {
+            call.failed = true;
+            throw failure;
         }
     }
 
-    /** The last worker terminates the pool itself: it is no daemon, so the last reports get out before the JVM exits. */
+    private synchronized HandBack beginHandBack() {
+        for (HandBack call : handBacks.toList()) {
+            if (call.failed) {
+                call.failed = false;
+                return call;
+            }
+        }
+        HandBack call = new HandBack();
+        handBacks.add(call.link);
+        return call;
+    }
+
+    private void cancel(Job<?> job, HandBack call) {
+        services.deadlines().forget(job);
+        Ending cancellation = new Ending(new CancellationException(wasShutDown), Ending.Cause.CANCEL);
+        try {
+            Object code = job.isDone() ? null : job.end(cancellation, false);
+            if (code != null) {
+                job.settle(cancellation);
+                call.tasks.set(call.done, job.handBack(code));
+            }
+        } finally {
+            cancellation.released = true;
+        }
+    }
+
+    /** Nobody gets the list, so nobody else could settle the futures in it. */
+    private int shutdownNowAndDrop() {
+        List<Runnable> dropped = shutdownNow();
+        for (Runnable task : dropped) {
+            if (task instanceof Future<?> future) {
+                future.cancel(false);
+            }
+        }
+        return dropped.size();
+    }
+
+    private synchronized boolean hasHandBack(boolean onlyFailed) {
+        return handBacks.size() > 0 && handBacks.toList().stream().anyMatch(call -> call.failed || !onlyFailed);
+    }
+
+    void tick() {
+        if (hasHandBack(true)) {
+            runtime.execute(this::finishFailedHandBack);
+        }
+    }
+
+    private void finishFailedHandBack() {
+        if (hasHandBack(true)) {
+            int dropped = shutdownNowAndDrop();
+            runtime.events()
+                    .log(Level.WARNING, "an error cut shutdownNow short, so " + dropped + " tasks were dropped", null);
+        }
+    }
+
+    /** Has {@link #awaitTermination} wait for the calling thread to end. */
     void threadEnding() {
-        if (closing) {
+        if (engine.isShutdown()) {
             ending.add(Thread.currentThread());
         }
-        threads.decrementAndGet();
-        if (claimTermination()) {
-            terminate();
-        }
     }
 
-    /** Takes the next step of a shutdown, if one is due. Never blocks. */
-    void advance() {
-        pool.crew.dismissIfOver();
-        if (claimTermination()) {
-            pool.helpers.execute(() -> {
-                ending.add(Thread.currentThread());
-                terminate();
-            });
-        }
-    }
-
-    private boolean claimTermination() {
-        // In this order: once the queue is drained, no thread that comes later can find a task.
-        return closing && pool.queue.isDrained() && threads.get() == 0 && terminating.compareAndSet(false, true);
-    }
-
-    private void terminate() {
+    void terminate() {
         try {
-            pool.watch.cancel();
-            pool.runtime.close();
+            threadEnding();
+            // No tick comes after this to finish a shutdownNow that is about to fail.
+            for (long start = System.nanoTime(); hasHandBack(false) && System.nanoTime() - start < GRACE_NANOS; ) {
+                finishFailedHandBack();
+                LockSupport.parkNanos(1_000_000);
+            }
         } finally {
-            terminated.countDown();
+            release();
+        }
+    }
+
+    private void release() {
+        try {
+            watch.cancel();
+            runtime.close();
+        } finally {
+            synchronized (this) {
+                terminated = true;
+                notifyAll();
+            }
         }
     }
 
     void close() {
         shutdown();
-        Thread me = Thread.currentThread();
-        if (callers.contains(me) || pool.crew.census().workers().stream().anyMatch(worker -> worker.thread() == me)) {
+        if (engine.owns(Thread.currentThread())) {
             return;
         }
         boolean interrupted = false;
@@ -177,12 +203,7 @@ final class Lifecycle {
             } catch (InterruptedException e) {
                 if (!interrupted) {
                     interrupted = true;
-                    // Nobody gets the list, so nobody else could settle these.
-                    for (Runnable dropped : shutdownNow()) {
-                        if (dropped instanceof Future<?> future) {
-                            future.cancel(false);
-                        }
-                    }
+                    shutdownNowAndDrop();
                 }
             }
         }
@@ -192,15 +213,21 @@ final class Lifecycle {
     }
 
     boolean awaitTermination(long nanos) throws InterruptedException {
-        long start = System.nanoTime();
-        if (!isTerminated() && !terminated.await(nanos, TimeUnit.NANOSECONDS)) {
-            return false;
+        long deadline = System.nanoTime() + Math.max(0, nanos);
+        synchronized (this) {
+            while (!terminated) {
+                long left = deadline - System.nanoTime();
+                if (left <= 0) {
+                    return false;
+                }
+                TimeUnit.NANOSECONDS.timedWait(this, left);
+            }
         }
         long now = System.nanoTime();
-        long deadline = now + Math.min(GRACE_NANOS, Math.max(0, nanos) - (now - start));
+        long graceEnds = now + Math.min(GRACE_NANOS, deadline - now);
         for (Thread thread : ending) {
             if (thread.isAlive() && thread != Thread.currentThread()) {
-                TimeUnit.NANOSECONDS.timedJoin(thread, deadline - System.nanoTime());
+                TimeUnit.NANOSECONDS.timedJoin(thread, graceEnds - System.nanoTime());
             }
         }
         ending.removeIf(thread -> !thread.isAlive());

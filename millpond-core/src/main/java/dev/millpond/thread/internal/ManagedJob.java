@@ -2,16 +2,11 @@ package dev.millpond.thread.internal;
 
 import java.util.Objects;
 import java.util.concurrent.Callable;
-import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A job with a name, a time limit or a decorator. */
 final class ManagedJob<T extends @Nullable Object> extends Job<T> {
-    @SuppressWarnings("rawtypes") // A class literal has no type arguments.
-    private static final AtomicIntegerFieldUpdater<ManagedJob> COUNTED =
-            AtomicIntegerFieldUpdater.newUpdater(ManagedJob.class, "counted");
-
     final String name;
 
     /** In nanoseconds; 0 means no limit. */
@@ -21,10 +16,6 @@ final class ManagedJob<T extends @Nullable Object> extends Job<T> {
 
     /** Its limit in the queue, if it has one. Set once it is accepted. */
     volatile Deadlines.@Nullable Deadline queueDeadline;
-
-    /** 1 once it is counted as timed out or as cancelled. */
-    @SuppressWarnings("unused") // Through COUNTED.
-    private volatile int counted;
 
     /**
      * The user's code, in its three forms.
@@ -77,16 +68,5 @@ final class ManagedJob<T extends @Nullable Object> extends Job<T> {
     Runnable handBack(Object code) {
         Runnable given = given(code);
         return given != null ? given : super.handBack(undecorated(code));
-    }
-
-    @Override
-    boolean claimAsCancelled() {
-        awaitSettled();
-        return claimCount();
-    }
-
-    /** A deadline claims it before settling the future, and so loses only if the future's holder has settled it. */
-    boolean claimCount() {
-        return COUNTED.compareAndSet(this, 0, 1);
     }
 }

@@ -2,7 +2,7 @@ package dev.millpond.thread.internal;
 
 /** What the monitor knows of one worker. Used by ticks alone, which never overlap. */
 final class Observation {
-    /** The worker's {@link Worker#turns()} at the last tick. */
+    /** The worker's count of turns at the last tick. */
     long turn;
 
     /** Whether the worker has been busy at any time since the tick before. */
@@ -14,9 +14,12 @@ final class Observation {
     boolean reportedStuck;
     long cpuNanos;
 
-    /** Takes note of a worker, {@code elapsed} after the last tick. */
-    void update(Worker worker, long now, long elapsed) {
-        long current = worker.turns();
+    /**
+     * Takes note of a worker, {@code elapsed} after the last tick.
+     *
+     * @param knownAge how long its present task has run, or 0 if that task is not timed
+     */
+    void update(long current, long knownAge, long elapsed) {
         worked = current != turn || isBusy();
         if (current == turn) {
             age += isBusy() ? elapsed : 0;
@@ -24,8 +27,7 @@ final class Observation {
         }
         turn = current;
         reportedStuck = false;
-        Worker.Known known = worker.known;
-        age = known != null && known.turn() == current ? Math.max(0, Math.min(elapsed, now - known.startedAt())) : 0;
+        age = Math.max(0, Math.min(elapsed, knownAge));
     }
 
     boolean isBusy() {

@@ -1,70 +1,108 @@
 package dev.millpond.thread.internal;
 
 import dev.millpond.monitor.Health;
+import dev.millpond.monitor.internal.Events;
+import dev.millpond.monitor.internal.Monitor;
 import dev.millpond.thread.ThreadPoolStats;
 import java.util.Optional;
 
 /** Says how a pool stands. */
 final class Reports {
-    private Reports() {}
+    private final Events events;
+    private final Monitor.Watch watch;
+    private final Engine engine;
+    private final TaskQueue queue;
+    private final TaskServices services;
+    private volatile int stuckAtLastTick;
 
-    static ThreadPoolStats stats(Parts pool) {
-        Limits limits = pool.limits;
-        Census census = pool.crew.census();
-        Ledger ledger = pool.ledger;
+    Reports(Events events, Monitor.Watch watch, Engine engine, TaskQueue queue, TaskServices services) {
+        this.events = events;
+        this.watch = watch;
+        this.engine = engine;
+        this.queue = queue;
+        this.services = services;
+    }
+
+    String name() {
+        return events.name();
+    }
+
+    void noteStuck(int count) {
+        stuckAtLastTick = count;
+    }
+
+    ThreadPoolStats stats() {
+        Limits limits = engine.limits();
+        Census census = engine.census();
+        TaskCounters counters = services.counters();
         return new ThreadPoolStats(
-                pool.name,
-                health(pool, census),
+                name(),
+                health(census),
                 limits.min(),
                 limits.max(),
                 census.limit(),
                 census.threads(),
                 census.busy(),
-                stuck(pool, census),
-                queued(pool, census),
+                stuck(census),
+                queued(census),
                 limits.capacity(),
-                census.completed() + ledger.completedOnCaller.sum(),
-                ledger.failed.sum(),
-                ledger.cancelled.sum(),
-                ledger.timedOut.sum(),
-                ledger.refused.sum(),
-                ledger.ranOnCaller.sum(),
-                ledger.crashes.sum(),
-                pool.timing.queueWait.snapshot(),
-                pool.timing.runTime.snapshot(),
-                Optional.ofNullable(ledger.lastSizeChange));
+                completed(census),
+                counters.failed.get(),
+                counters.cancelled.get(),
+                counters.timedOut.get(),
+                counters.refused.get(),
+                counters.ranOnCaller.get(),
+                counters.crashes.get(),
+                services.timing().queueWait.snapshot(),
+                services.timing().runTime.snapshot(),
+                Optional.ofNullable(events.lastSizeChange()));
     }
 
     /** Tasks past the queue's capacity do not count while workers are on their way to them. */
-    private static int queued(Parts pool, Census census) {
-        Limits limits = pool.limits;
-        int size = pool.queue.size();
+    private int queued(Census census) {
+        Limits limits = engine.limits();
+        int size = queue.size();
         return Math.max(Math.min(size, limits.capacity()), size - Math.max(0, limits.max() - census.busy()));
     }
 
     /** The count is the last tick's, and some may have finished since. */
-    private static int stuck(Parts pool, Census census) {
-        return Math.min(pool.stuckTasks.count(), census.busy());
+    private int stuck(Census census) {
+        return Math.min(stuckAtLastTick, census.busy());
     }
 
-    static Health health(Parts pool, Census census) {
-        boolean failing = pool.starter.isFailing();
-        if (pool.lifecycle.isShutdown() || (failing && census.workers().isEmpty())) {
+    Health health(Census census) {
+        Health health = healthIfTicksWork(census);
+        return watch.isFailing() && health != Health.DOWN ? Health.DEGRADED : health;
+    }
+
+    Health healthIfTicksWork(Census census) {
+        if (engine.isShutdown() || (census.startsFail() && census.workers().isEmpty())) {
             return Health.DOWN;
         }
-        if (failing || stuck(pool, census) > 0) {
+        if (census.startsFail() || stuck(census) > 0) {
             return Health.DEGRADED;
         }
-        boolean full = census.busy() >= pool.limits.max() || (census.busy() >= census.limit() && !pool.queue.isEmpty());
+        boolean full = census.busy() >= engine.limits().max() || (census.busy() >= census.limit() && !queue.isEmpty());
         return full ? Health.SATURATED : Health.HEALTHY;
     }
 
-    static String state(Parts pool) {
-        ThreadPoolStats stats = stats(pool);
-        return stats.active() + " of " + stats.threads() + " threads busy (maxThreads " + stats.maxThreads() + "), "
-                + (stats.stuck() > 0 ? stats.stuck() + " stuck, " : "")
-                + stats.queued() + " tasks queued (queueCapacity " + stats.queueCapacity() + "), "
-                + stats.completed() + " completed"
-                + (pool.starter.isFailing() ? "; new threads cannot be started" : "");
+    /** Uses no {@code +}: its first use links JDK classes, which a full stack would leave unusable. */
+    String state() {
+        Limits limits = engine.limits();
+        Census census = engine.census();
+        StringBuilder text = new StringBuilder();
+        text.append(census.busy()).append(" of ").append(census.threads());
+        text.append(" threads busy (maxThreads ").append(limits.max()).append("), ");
+        if (stuck(census) > 0) {
+            text.append(stuck(census)).append(" stuck, ");
+        }
+        text.append(queued(census)).append(" tasks queued (queueCapacity ").append(limits.capacity());
+        text.append("), ").append(completed(census)).append(" completed");
+        return text.append(census.startsFail() ? "; new threads cannot be started" : "")
+                .toString();
+    }
+
+    private long completed(Census census) {
+        return census.completed() + services.counters().completedOnCaller.get();
     }
 }

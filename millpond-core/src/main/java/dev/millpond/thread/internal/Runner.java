@@ -1,5 +1,6 @@
 package dev.millpond.thread.internal;
 
+import dev.millpond.thread.internal.Job.Ending;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import org.jspecify.annotations.Nullable;
@@ -9,22 +10,14 @@ import org.jspecify.annotations.Nullable;
  * whoever has seen a result finds it in the statistics.
  */
 abstract class Runner {
-    final Parts pool;
+    final TaskThread taskThread = new TaskThread();
+    final TaskCounters counters;
+    private final Deadlines deadlines;
 
-    /** Held from the ending of a job to the interrupt that follows, so that the runner can wait for it to land. */
-    private final Object interruptLock = new Object();
-
-    /** Guarded by interruptLock. */
-    private boolean interruptSent;
-
-    /** The job with a run timeout whose code is running. Set before its deadline, and cleared under interruptLock. */
-    private @Nullable Job<?> limited;
-
-    Runner(Parts pool) {
-        this.pool = pool;
+    Runner(TaskServices services) {
+        this.counters = services.counters();
+        this.deadlines = services.deadlines();
     }
-
-    abstract Thread thread();
 
     /** Called once for each task, when it has ended. */
     abstract void ended(boolean completed);
@@ -45,7 +38,8 @@ abstract class Runner {
         try {
             runGiven((Runnable) task);
         } catch (Throwable failure) {
-            return failed(Ledger.nameOf(task), failure);
+            countFailure();
+            return report(Job.nameOf(task), failure);
         }
         ended(true);
         return null;
@@ -68,13 +62,12 @@ abstract class Runner {
     private <T extends @Nullable Object> @Nullable Error runJob(Job<T> job) {
         ManagedJob<T> managed = job instanceof ManagedJob<T> it ? it : null;
         if (managed != null) {
-            pool.deadlines.expireIfLate(managed);
+            deadlines.expireIfLate(managed);
         }
-        Object code = job.start(this);
-        pool.deadlines.forget(job);
+        Object code = job.start(taskThread);
+        deadlines.forget(job);
         if (code == null) {
-            pool.ledger.discarded(job);
-            ended(false);
+            discard(job);
             return null;
         }
         Deadlines.Deadline deadline = null;
@@ -82,96 +75,81 @@ abstract class Runner {
         try {
             if (managed != null) {
                 code = codeToRun(managed, code);
-                if (managed.runTimeout != 0) {
-                    limited = job;
-                    deadline = pool.deadlines.startRunning(managed, this, code);
-                }
+                deadline = deadlines.startRunning(managed, code);
             }
             result = job.call(code);
         } catch (Throwable failure) {
-            return jobFailed(job, job.name(code), deadline, failure);
+            deadlines.remove(deadline);
+            return jobFailed(job, code, failure);
         }
-        if (end(job, deadline)) {
+        deadlines.remove(deadline);
+        if (job.endNormally(taskThread)) {
             ended(true);
             job.complete(result);
+        } else {
+            discard(job);
         }
         return null;
     }
 
-    private @Nullable Error jobFailed(
-            Job<?> job, String name, Deadlines.@Nullable Deadline deadline, Throwable failure) {
-        if (end(job, deadline)) {
-            try {
-                return failed(name, failure);
-            } finally {
-                job.fail(failure);
+    private @Nullable Error jobFailed(Job<?> job, Object code, Throwable failure) {
+        Ending ending = new Ending(failure, Ending.Cause.FAILURE);
+        try {
+            if (job.end(ending, true) != null) {
+                job.release(taskThread);
+                countFailure();
+                Error error = report(job.name(code), failure);
+                job.settle(ending);
+                return error;
             }
+        } finally {
+            ending.released = true;
         }
+        discard(job);
         // An exception is how a task answers an interrupt, but an error is a crash all the same.
+        return failure instanceof Error ? report(job.name(code), failure) : null;
+    }
+
+    /** Settles and counts a task that was left half done when the pool's own code threw. It may be called again. */
+    final void salvage(Object task, Throwable error, boolean counted) {
+        if (!(task instanceof Job<?> job)) {
+            if (!counted) {
+                countFailure();
+            }
+            return;
+        }
+        if (!counted) {
+            deadlines.forget(job);
+            Ending ending = new Ending(error, Ending.Cause.FAILURE);
+            ending.released = true;
+            if (job.end(ending, true) == null) {
+                discard(job);
+            } else {
+                job.release(taskThread);
+                countFailure();
+            }
+        }
+        job.finishEnding();
+    }
+
+    /** Leaves a job that a cancellation or a deadline has ended. */
+    private void discard(Job<?> job) {
+        job.release(taskThread);
+        counters.discarded(job);
+        ended(false);
+    }
+
+    private void countFailure() {
+        counters.failed.incrementAndGet();
+        ended(false);
+    }
+
+    private @Nullable Error report(String name, Throwable failure) {
         if (failure instanceof Error error) {
             reportError(name, error);
             return error;
         }
+        counters.report(name, "a task failed: " + name, failure);
         return null;
-    }
-
-    /** Returns false if a cancellation or a deadline ended the job first; its interrupt is then spent. */
-    private boolean end(Job<?> job, Deadlines.@Nullable Deadline deadline) {
-        if (limited != null) {
-            synchronized (interruptLock) {
-                limited = null;
-            }
-            pool.deadlines.remove(deadline);
-        }
-        if (job.end(this)) {
-            return true;
-        }
-        synchronized (interruptLock) {
-            if (interruptSent) {
-                interruptSent = false;
-                Thread.interrupted();
-            }
-        }
-        pool.ledger.discarded(job);
-        ended(false);
-        return false;
-    }
-
-    private @Nullable Error failed(String name, Throwable failure) {
-        ended(false);
-        if (failure instanceof Error error) {
-            pool.ledger.failed.increment();
-            reportError(name, error);
-            return error;
-        }
-        pool.ledger.taskFailed(name, failure);
-        return null;
-    }
-
-    /** Ends the job and interrupts the thread, unless the thread has finished with that job. */
-    final boolean endAndInterrupt(Job<?> job) {
-        synchronized (interruptLock) {
-            if (!job.end(this)) {
-                return false;
-            }
-            interrupt();
-            return true;
-        }
-    }
-
-    /** As {@link #endAndInterrupt}, but also interrupts a job that was cancelled and has run on. */
-    final boolean stopOverrun(Job<?> job) {
-        synchronized (interruptLock) {
-            boolean ended = job.end(this);
-            if (ended || job.equals(limited)) {
-                interrupt();
-            }
-            return ended;
-        }
-    }
-
-    private void interrupt() {
-        interruptSent = true;
-        thread().interrupt();
     }
 }

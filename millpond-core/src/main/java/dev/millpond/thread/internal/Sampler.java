@@ -1,6 +1,7 @@
 package dev.millpond.thread.internal;
 
 import dev.millpond.monitor.LoadSample;
+import dev.millpond.monitor.internal.PoolRuntime;
 import dev.millpond.thread.ThreadPoolSettings;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;
@@ -12,13 +13,10 @@ import java.util.List;
 
 /** Measures a pool's load for its sizing policy, at no cost to tasks. Used by ticks alone. */
 final class Sampler {
-    /** A worker that has been on one task for this long is stalled. */
-    static final long STALL_NANOS = 100_000_000;
-
-    /** Tasks older than this many ticks with submissions are dated less exactly. */
+    /** The most marks kept. With more, the newest are merged, which overstates their age. */
     private static final int MAX_MARKS = 1024;
 
-    private final Parts pool;
+    private final TaskQueue queue;
     private final ThreadMXBean threads = ManagementFactory.getThreadMXBean();
     private final Deque<Mark> marks = new ArrayDeque<>();
     private long cpuNanos;
@@ -26,21 +24,20 @@ final class Sampler {
     /** Every task before this position was submitted by this time. */
     private record Mark(long tail, long time) {}
 
-    Sampler(Parts pool) {
-        this.pool = pool;
+    Sampler(TaskQueue queue) {
+        this.queue = queue;
     }
 
     /** Samples workers whose observations are up to date. */
-    LoadSample sample(long now, Census census, boolean waited) {
-        Limits limits = pool.limits;
+    LoadSample sample(long now, Limits limits, Census census, int peakAwake, boolean waited, long startNanos) {
         List<Worker> workers = census.workers();
-        int waiting = census.waitingOf(pool.queue.size());
+        int waiting = census.waitingOf(queue.size());
         // With tasks waiting, a worker that is between two of them is as good as busy.
         int busy = waiting > 0 ? census.awake() : census.busy();
         long oldestWait = oldestWait(now);
         int stalled = 0;
         for (Worker worker : workers) {
-            stalled += worker.observation.age >= STALL_NANOS ? 1 : 0;
+            stalled += worker.observation.age >= Growth.STANDSTILL_NANOS ? 1 : 0;
         }
         return new LoadSample(
                 now,
@@ -49,26 +46,26 @@ final class Sampler {
                 workers.size(),
                 census.starting(),
                 busy,
-                Math.max(busy, pool.crew.takePeak()),
+                Math.max(busy, peakAwake),
                 waiting,
                 waited || waiting > 0,
                 waiting > 0 ? oldestWait : 0,
                 census.ended(),
-                pool.starter.usualStartNanos(),
+                startNanos,
                 0,
                 limits.settings().nanos(ThreadPoolSettings.KEEP_ALIVE),
                 cpuNanos(workers),
-                Parts.CORES,
+                PoolRuntime.CORES,
                 stalled,
-                waiting > 0 || busy > Parts.CORES ? computing(workers) : 0);
+                waiting > 0 || busy > PoolRuntime.CORES ? computing(workers) : 0);
     }
 
     private long oldestWait(long now) {
-        long tail = pool.queue.tail();
+        long tail = queue.tail();
         if (marks.isEmpty() || marks.getLast().tail != tail) {
             marks.add(new Mark(tail, marks.size() < MAX_MARKS ? now : marks.removeLast().time));
         }
-        long head = pool.queue.head();
+        long head = queue.head();
         while (!marks.isEmpty() && marks.getFirst().tail <= head) {
             marks.removeFirst();
         }
@@ -82,13 +79,13 @@ final class Sampler {
         boolean readable = true;
         for (Worker worker : workers) {
             Observation seen = worker.observation;
-            if (seen.worked) {
+            if (seen.worked || seen.cpuNanos < 0) {
                 long used = threads.getThreadCpuTime(worker.thread().getId());
                 cpuNanos += Math.max(0, used - Math.max(0, seen.cpuNanos));
                 seen.cpuNanos = used;
             }
             // A virtual thread has no CPU time, and neither has one that ended a moment ago.
-            readable &= seen.cpuNanos >= 0 || worker.status == Worker.Status.GONE;
+            readable &= seen.cpuNanos >= 0 || worker.status == Worker.Status.LEAVING;
         }
         return readable ? cpuNanos : -1;
     }

@@ -1,115 +1,108 @@
 package dev.millpond.thread.internal;
 
+import dev.millpond.monitor.MonotonicClock;
+import dev.millpond.monitor.internal.PoolSpec;
 import dev.millpond.monitor.internal.PoolThreads;
-import dev.millpond.monitor.internal.Watched;
-import java.lang.System.Logger.Level;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Starts the threads of workers that the crew counts as starting, and copes when the system refuses them. Each such
- * worker is either started or given up, even when memory runs out; otherwise the pool would wait for it for ever.
- */
+/** Gives threads to the workers that the engine has ordered, and a fresh one to each worker that crashes. */
 final class Starter {
-    private static final long RETRY_NANOS = Watched.USUAL_TICK;
-
-    private final Parts pool;
+    private final String pool;
+    private final MonotonicClock clock;
     private final @Nullable ThreadFactory factory;
+    private final Engine engine;
+    private final Lifecycle lifecycle;
+    private final Function<Worker, WorkLoop> loops;
     private final @Nullable ClassLoader classLoader = Thread.currentThread().getContextClassLoader();
     private final AtomicInteger threadCount = new AtomicInteger();
-
-    /** Whether the last attempt failed, so that a run of failures is logged once. */
-    private final AtomicBoolean failing = new AtomicBoolean();
-
-    private volatile long failedAt;
     private volatile long usualStartNanos;
 
-    Starter(Parts pool, @Nullable ThreadFactory factory) {
-        this.pool = pool;
+    Starter(
+            PoolSpec spec,
+            @Nullable ThreadFactory factory,
+            Engine engine,
+            Lifecycle lifecycle,
+            Function<Worker, WorkLoop> loops) {
+        this.pool = spec.name();
+        this.clock = spec.clock();
         this.factory = factory;
+        this.engine = engine;
+        this.lifecycle = lifecycle;
+        this.loops = loops;
     }
 
-    /** Starts the first workers on the calling thread, and returns why it could not, if so. */
-    @Nullable
-    Throwable startFirst(int count) {
+    long usualStartNanos() {
+        return usualStartNanos;
+    }
+
+    /** Starts the first workers on the calling thread, or throws. */
+    void startFirst(int count) {
         for (int i = 0; i < count; i++) {
-            pool.crew.reserve(1);
+            Worker worker = engine.addFirstWorker();
             try {
-                launch(new AtomicInteger());
+                launch(worker);
             } catch (Throwable failure) {
-                giveUp(1);
-                return failure;
+                engine.left(worker);
+                throw failure;
             }
         }
-        return null;
     }
 
-    /** Starts workers without running user code on the calling thread, or keeping it for more than one start. */
-    void start(int count) {
-        if (factory == null) {
-            startBatch(count);
+    /** Starts one ordered worker, without running user code on the calling thread. */
+    void startOne() {
+        Worker worker = engine.takeOrder();
+        if (worker == null) {
             return;
         }
         try {
-            callFactoryFromCleanThread(() -> startBatch(count));
-        } catch (Throwable failure) {
-            noteFailure(failure);
-            giveUp(count);
-        }
-    }
-
-    private void startBatch(int count) {
-        if (!tryLaunch(count)) {
-            giveUp(count);
-        }
-    }
-
-    /** Starts the first of a batch, which sees to the others. */
-    private boolean tryLaunch(int count) {
-        try {
-            launch(new AtomicInteger(count - 1));
-            return true;
-        } catch (Throwable failure) {
-            noteFailure(failure);
-            return false;
-        }
-    }
-
-    /** Starts what is left of a batch, beside the batch's other threads. */
-    private void startRest(AtomicInteger unstarted) {
-        try {
-            while (unstarted.getAndDecrement() > 0) {
-                launch(unstarted);
+            if (factory == null) {
+                launch(worker);
+            } else {
+                runOnCleanThread(() -> launchOrGiveUp(worker));
             }
         } catch (Throwable failure) {
-            noteFailure(failure);
-            giveUp(1 + Math.max(0, unstarted.getAndSet(0)));
+            // Written here and not in a shared method, since the stack may have no room for a call.
+            worker.startFailure = failure;
+            engine.repair();
         }
     }
 
-    private boolean tryReplacement() {
-        if (factory == null) {
-            return tryLaunch(1);
-        }
-        CompletableFuture<Boolean> launched;
+    private void launchOrGiveUp(Worker worker) {
         try {
-            launched = CompletableFuture.supplyAsync(() -> tryLaunch(1), this::callFactoryFromCleanThread);
+            launch(worker);
         } catch (Throwable failure) {
-            noteFailure(failure);
-            return false;
+            worker.startFailure = failure;
+            engine.repair();
         }
-        return launched.join();
     }
 
-    /** A factory's threads inherit from its caller: a helper's daemon status, or a crashed worker's thread-locals. */
-    private void callFactoryFromCleanThread(Runnable call) {
-        Thread thread = cleanThread("millpond-" + pool.name + "-starter", call);
+    private void launch(Worker worker) {
+        Runnable life = () -> live(worker);
+        Thread thread = factory == null
+                ? cleanThread(pool + "-" + threadCount.incrementAndGet(), life)
+                : Objects.requireNonNull(factory.newThread(life), "the thread factory returned null");
+        long before = clock.nanoTime();
+        worker.thread = thread;
+        thread.start();
+        try {
+            long took = clock.nanoTime() - before;
+            long usual = usualStartNanos;
+            usualStartNanos = usual == 0 ? took : usual + (took - usual) / 4;
+        } catch (Throwable untimed) {
+            // The thread runs, so this must not look like a failure to start it.
+        }
+    }
+
+    /** A factory's threads inherit from its caller: a submitter's daemon status, or a crashed worker's thread-locals. */
+    private Thread runOnCleanThread(Runnable call) {
+        Thread thread = cleanThread("millpond-" + pool + "-starter", call);
         thread.setContextClassLoader(classLoader);
         thread.start();
+        return thread;
     }
 
     private static Thread cleanThread(String name, Runnable job) {
@@ -118,90 +111,69 @@ final class Starter {
         return thread;
     }
 
-    private void giveUp(int count) {
-        pool.crew.notStarted(count);
-        pool.lifecycle.threadsNotComing(count);
-        pool.supervisor.noteActivity();
-    }
-
-    private void noteFailure(Throwable failure) {
-        failedAt = pool.clock.nanoTime();
-        noteOutcome(failure);
-    }
-
-    /** Logs the beginning and the end of a run of failures. */
-    private void noteOutcome(@Nullable Throwable failure) {
-        boolean failed = failure != null;
+    private void live(Worker worker) {
         try {
-            if (failing.getAndSet(failed) == failed) {
-                return;
-            }
-            if (failed) {
-                pool.events.log(Level.ERROR, "cannot start a worker; it keeps its tasks and tries again", failure);
-            } else {
-                pool.events.log(Level.INFO, "can start workers again", null);
-            }
-        } catch (OutOfMemoryError | LinkageError noRoomToLog) {
-            // The pool's health still shows it.
-        }
-    }
-
-    private void launch(AtomicInteger unstarted) {
-        Runnable life = () -> live(unstarted);
-        Thread thread = factory == null
-                ? cleanThread(pool.name + "-" + threadCount.incrementAndGet(), life)
-                : Objects.requireNonNull(factory.newThread(life), "the thread factory returned null");
-        long before = pool.clock.nanoTime();
-        thread.start();
-        long took = pool.clock.nanoTime() - before;
-        long usual = usualStartNanos;
-        usualStartNanos = usual == 0 ? took : usual + (took - usual) / 4;
-    }
-
-    private void live(AtomicInteger unstarted) {
-        try {
+            worker.thread = Thread.currentThread();
             Thread.currentThread().setContextClassLoader(classLoader);
-            // Every new thread helps with its batch, which so takes logarithmic time on a crowded machine.
-            noteOutcome(null);
-            startRest(unstarted);
-            while (work() && !tryReplacement()) {
-                // No other thread is to be had, so this one is its own replacement.
-                pool.lifecycle.threadsNotComing(1);
+            WorkLoop loop = loops.apply(worker);
+            if (worker.status == Worker.Status.STARTING) {
+                // Every new thread helps to start the rest, which so takes logarithmic time on a crowded machine.
+                for (Worker next; (next = engine.takeOrder()) != null; ) {
+                    launchOrGiveUp(next);
+                }
+                engine.arrived(worker);
             }
-            pool.crew.threadEnding();
-        } finally {
-            pool.lifecycle.threadEnding();
+            while (loop.work()) {
+                lifecycle.threadEnding();
+                if (!engine.isOver() && handOver(worker)) {
+                    return;
+                }
+            }
+        } catch (Throwable failure) {
+            worker.startFailure = failure;
+        }
+        lifecycle.threadEnding();
+        // The last worker ends the pool itself: it is no daemon, so the last reports get out before the JVM exits.
+        if (engine.left(worker)) {
+            lifecycle.terminate();
         }
     }
 
-    /** Makes this thread a worker, and tells whether that crashed and a replacement is now counted as starting. */
-    private boolean work() {
-        Worker worker;
+    /** Gives a crashed worker a new thread. If there is none to be had, returns false, and this thread carries on. */
+    private boolean handOver(Worker worker) {
         try {
-            worker = new Worker(pool);
-        } catch (OutOfMemoryError failure) {
-            noteFailure(failure);
-            pool.crew.notStarted(1);
-            pool.supervisor.noteActivity();
-            return false;
+            if (factory == null) {
+                launch(worker);
+                return true;
+            }
+            boolean[] launched = {false};
+            Thread starter = runOnCleanThread(() -> {
+                try {
+                    launch(worker);
+                    launched[0] = true;
+                } catch (Throwable failure) {
+                    worker.startFailure = failure;
+                }
+            });
+            joinUninterruptibly(starter);
+            if (launched[0]) {
+                return true;
+            }
+        } catch (Throwable failure) {
+            worker.startFailure = failure;
         }
-        return worker.work() && pool.crew.crashed(worker);
+        worker.thread = Thread.currentThread();
+        return false;
     }
 
-    long usualStartNanos() {
-        return usualStartNanos;
-    }
-
-    boolean isFailing() {
-        return failing.get();
-    }
-
-    /** Allows another attempt some time after a failure, and forgets the failure once no more threads are needed. */
-    void tick(long now, boolean needed) {
-        if (!failing.get() || now - failedAt >= RETRY_NANOS) {
-            pool.crew.resumeHiring();
-            if (!needed && now - failedAt >= Watched.QUIET_TICK) {
-                failing.set(false);
+    /** Never throws, since it would then be unclear which thread has the worker. */
+    @SuppressWarnings("ThreadJoinLoop") // It is such a loop.
+    private static void joinUninterruptibly(Thread thread) {
+        while (thread.isAlive()) {
+            try {
+                thread.join();
+            } catch (InterruptedException | VirtualMachineError meantForTheTask) {
+                // The task is over.
             }
         }
     }

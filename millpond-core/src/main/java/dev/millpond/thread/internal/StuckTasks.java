@@ -1,6 +1,7 @@
 package dev.millpond.thread.internal;
 
 import dev.millpond.monitor.internal.PoolClock;
+import dev.millpond.monitor.internal.PoolRuntime;
 import dev.millpond.thread.ThreadPoolSettings;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
@@ -8,22 +9,19 @@ import java.util.List;
 
 /** Reports each task that runs past {@code stuckThreshold}, once and with its stack. */
 final class StuckTasks {
-    private final Parts pool;
-    private volatile int count;
+    private final PoolRuntime runtime;
+    private final Reports reports;
 
     private record Sighting(Worker worker, long turn, long age) {}
 
-    StuckTasks(Parts pool) {
-        this.pool = pool;
-    }
-
-    int count() {
-        return count;
+    StuckTasks(PoolRuntime runtime, Reports reports) {
+        this.runtime = runtime;
+        this.reports = reports;
     }
 
     /** Looks at workers whose observations are up to date. */
-    void tick(Census census) {
-        long threshold = pool.limits.settings().nanos(ThreadPoolSettings.STUCK_THRESHOLD);
+    void tick(Census census, Limits limits) {
+        long threshold = limits.settings().nanos(ThreadPoolSettings.STUCK_THRESHOLD);
         List<Sighting> fresh = new ArrayList<>();
         int stuck = 0;
         long youngest = Long.MAX_VALUE;
@@ -38,33 +36,31 @@ final class StuckTasks {
                 }
             }
         }
-        count = stuck;
+        reports.noteStuck(stuck);
         if (!fresh.isEmpty()) {
-            boolean standstill = census.workers().size() >= pool.limits.max() && youngest >= threshold / 2;
+            boolean standstill = census.workers().size() >= limits.max() && youngest >= threshold / 2;
             String advice = standstill
                     ? ". All threads at the maximum are held up, and nothing has completed for "
                             + PoolClock.describe(youngest) + "; if tasks wait for queued tasks, this is a deadlock"
                     : "";
             // Taking a stack stops the whole process for a moment, which the monitor must not wait for.
-            pool.helpers.execute(() -> fresh.forEach(sighting -> report(sighting, advice)));
+            runtime.execute(() -> fresh.forEach(sighting -> report(sighting, advice)));
         }
     }
 
     private void report(Sighting sighting, String advice) {
         Worker worker = sighting.worker;
         StackTraceElement[] stack = worker.thread().getStackTrace();
-        Worker.Known known = worker.known;
+        String name = worker.describedTurn == sighting.turn ? worker.taskName : null;
         if (worker.turns() != sighting.turn) {
             return;
         }
-        boolean named =
-                known != null && known.turn() == sighting.turn && !known.name().isEmpty();
         String thread = worker.thread().getName();
-        String report = "a task" + (known != null && named ? " (" + known.name() + ")" : "") + " has run on " + thread
-                + " for " + PoolClock.describe(sighting.age) + ": " + Reports.state(pool) + advice;
+        String report = "a task" + (name != null ? " (" + name + ")" : "") + " has run on " + thread + " for "
+                + PoolClock.describe(sighting.age) + ": " + reports.state() + advice;
         Throwable where = new Throwable("The stack of " + thread);
         where.setStackTrace(stack);
-        pool.events.log(Level.WARNING, report, where);
-        pool.events.fire(listener -> listener.onStuckTask(pool.name, report, stack.clone()));
+        runtime.events().log(Level.WARNING, report, where);
+        runtime.events().fire(listener -> listener.onStuckTask(reports.name(), report, stack.clone()));
     }
 }

@@ -145,7 +145,11 @@ final class TaskQueue {
                 if (!CELL.compareAndSet(cells, i, cell, TAKEN)) {
                     return CONTENDED;
                 }
-                HINT.setOpaque(hints, HEAD, segment.base + i + 1);
+                try {
+                    HINT.setOpaque(hints, HEAD, segment.base + i + 1);
+                } catch (VirtualMachineError fullStackOrHeap) {
+                    // The hint may lag, but the item must not be lost.
+                }
                 return cell;
             }
         }

@@ -4,6 +4,10 @@ import dev.millpond.config.Setting;
 import dev.millpond.config.Settings;
 import dev.millpond.monitor.Health;
 import dev.millpond.monitor.PoolListener;
+import dev.millpond.monitor.internal.Monitor;
+import dev.millpond.monitor.internal.PoolRuntime;
+import dev.millpond.monitor.internal.PoolSpec;
+import dev.millpond.monitor.internal.Watched;
 import dev.millpond.thread.Task;
 import dev.millpond.thread.TaskOptions;
 import dev.millpond.thread.ThreadPool;
@@ -18,51 +22,109 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** The thread pool's face: it gives each task the lightest form that will do, and hands the rest to its parts. */
+/** The thread pool's face: it wires the parts together, and gives each task the lightest form that will do. */
 public final class WorkerPool implements ThreadPool {
-    final Parts parts;
+    static {
+        Preload.run();
+    }
+
+    // Open to the package for tests, which take the steps of a race by hand.
+    final TaskQueue queue = new TaskQueue(TaskQueue.SEGMENT_SIZE);
+    final WaitingSubmitters waiting = new WaitingSubmitters();
+    final Signals signals;
+    final Deadlines deadlines;
+    final Engine engine;
+    final Tick tick;
+
+    private final PoolRuntime runtime;
+    private final Monitor.Watch watch;
+    private final TaskServices services;
+    private final Reports reports;
+    private final Admission admission;
+    private final Starter starter;
+    private final Lifecycle lifecycle;
     private final @Nullable UnaryOperator<Runnable> decorator;
 
-    /** Makes a pool that has no workers yet, and that the monitor does not tick. */
-    WorkerPool(Plan plan) {
-        this.parts = new Parts(plan);
-        this.decorator = plan.decorator();
-        parts.sizer.updateLimit();
+    /** Makes a pool that starts no workers until its engine is opened, and that the monitor does not tick. */
+    WorkerPool(PoolSpec spec, @Nullable UnaryOperator<Runnable> decorator, @Nullable ThreadFactory factory) {
+        this.decorator = decorator;
+        Object lock = new Object();
+        Callbacks callbacks = new Callbacks();
+        runtime = new PoolRuntime(spec, "dev.millpond.thread", lock);
+        watch = runtime.watch(runtime.events(), callbacks);
+        signals = new Signals(watch::wake);
+        TaskCounters counters = new TaskCounters(runtime.events());
+        deadlines = new Deadlines(spec.name(), runtime.clock(), runtime::execute, watch::wake, counters, this::state);
+        services = new TaskServices(runtime.clock(), new Timing(), deadlines, counters);
+        engine = new Engine(lock, spec, runtime, queue, signals, new Removals(queue, counters, deadlines), callbacks);
+        reports = new Reports(runtime.events(), watch, engine, queue, services);
+        admission = new Admission(engine, queue, waiting, services, reports);
+        lifecycle = new Lifecycle(runtime, watch, engine, waiting, services);
+        starter = new Starter(spec, factory, engine, lifecycle, this::loopOf);
+        tick = new Tick(runtime, engine, queue, signals, services, reports, starter::usualStartNanos);
+    }
+
+    /** The calls that go from a part to one that is made after it. */
+    private final class Callbacks implements Watched, Engine.Listener {
+        @Override
+        public long tick(long now, long pausedNanos) {
+            waiting.advance();
+            lifecycle.tick();
+            return tick.run(now, pausedNanos);
+        }
+
+        @Override
+        public void startWorker() {
+            starter.startOne();
+        }
+
+        @Override
+        public void terminate() {
+            lifecycle.terminate();
+        }
+    }
+
+    WorkLoop loopOf(Worker worker) {
+        return new WorkLoop(worker, engine, queue, signals, waiting, services);
+    }
+
+    private String state() {
+        return reports.state();
     }
 
     /** Starts a pool and its first workers. */
-    public static ThreadPool start(Plan plan) {
-        WorkerPool pool = new WorkerPool(plan);
-        Throwable failure = pool.parts.starter.startFirst(pool.parts.limits.min());
-        if (failure == null) {
-            try {
-                pool.parts.watch.start();
-                return pool;
-            } catch (OutOfMemoryError refused) {
-                failure = refused;
-            }
+    public static ThreadPool start(
+            PoolSpec spec, @Nullable UnaryOperator<Runnable> decorator, @Nullable ThreadFactory factory) {
+        WorkerPool pool = new WorkerPool(spec, decorator, factory);
+        try {
+            pool.starter.startFirst(pool.engine.limits().min());
+            pool.engine.open();
+            pool.watch.start();
+            return pool;
+        } catch (Throwable failure) {
+            pool.shutdown();
+            throw new IllegalStateException("Thread pool " + spec.name() + " cannot start its threads", failure);
         }
-        pool.shutdown();
-        throw new IllegalStateException("Thread pool " + plan.name() + " cannot start its threads", failure);
     }
 
     @Override
     public void execute(Runnable task) {
         Objects.requireNonNull(task, "task");
-        Limits limits = parts.limits;
+        Limits limits = engine.limits();
         if (isPlain(limits)) {
-            parts.admission.admit(task, limits);
+            admission.admit(task, limits);
             return;
         }
         Callable<Object> code = Executors.callable(() -> Runner.runGiven(task));
         admit(new ManagedJob<>(
                 ManagedJob.Code.of(code, task, decorator),
-                Ledger.nameOf(task),
+                Job.nameOf(task),
                 hidesFuture(task) ? 0 : limits.queueTimeout(),
                 limits.runTimeout()));
     }
@@ -75,7 +137,7 @@ public final class WorkerPool implements ThreadPool {
 
     @Override
     public CompletableFuture<@Nullable Void> runTask(Task task) {
-        Limits limits = parts.limits;
+        Limits limits = engine.limits();
         return isPlain(limits) ? admit(new Job.OfTask(task), limits) : runTask(TaskOptions.defaults(), task);
     }
 
@@ -94,13 +156,13 @@ public final class WorkerPool implements ThreadPool {
 
     @Override
     public <T extends @Nullable Object> CompletableFuture<T> submit(Callable<T> task) {
-        Limits limits = parts.limits;
+        Limits limits = engine.limits();
         return isPlain(limits) ? admit(new Job.OfCallable<>(task), limits) : callTask(TaskOptions.defaults(), task);
     }
 
     @Override
     public <T extends @Nullable Object> CompletableFuture<T> submit(Runnable task, T result) {
-        Limits limits = parts.limits;
+        Limits limits = engine.limits();
         return isPlain(limits)
                 ? admit(new Job.WithResult<T>(task, result), limits)
                 : manage(TaskOptions.defaults(), task, Executors.callable(task, result));
@@ -108,7 +170,7 @@ public final class WorkerPool implements ThreadPool {
 
     @Override
     public CompletableFuture<?> submit(Runnable task) {
-        Limits limits = parts.limits;
+        Limits limits = engine.limits();
         return isPlain(limits)
                 ? this.<@Nullable Void>admit(new Job.OfRunnable(task), limits)
                 : manage(TaskOptions.defaults(), task, Executors.callable(task));
@@ -119,16 +181,16 @@ public final class WorkerPool implements ThreadPool {
     }
 
     private <T extends @Nullable Object> Job<T> admit(Job<T> job, Limits limits) {
-        parts.admission.admit(job, limits);
+        admission.admit(job, limits);
         return job;
     }
 
     private <T extends @Nullable Object> Job<T> manage(TaskOptions options, Object task, Callable<T> code) {
         Objects.requireNonNull(task, "task");
-        Limits limits = parts.limits;
+        Limits limits = engine.limits();
         ManagedJob<T> job = new ManagedJob<>(
                 ManagedJob.Code.of(code, null, decorator),
-                options.name().orElseGet(() -> Ledger.nameOf(task)),
+                options.name().orElseGet(() -> Job.nameOf(task)),
                 options.queueTimeout().map(Setting::nanos).orElse(limits.queueTimeout()),
                 options.runTimeout().map(Setting::nanos).orElse(limits.runTimeout()));
         admit(job);
@@ -136,8 +198,8 @@ public final class WorkerPool implements ThreadPool {
     }
 
     private void admit(ManagedJob<?> job) {
-        parts.admission.admit(job, parts.limits);
-        parts.deadlines.enterQueue(job);
+        admission.admit(job, engine.limits());
+        deadlines.enterQueue(job);
     }
 
     @Override
@@ -148,7 +210,7 @@ public final class WorkerPool implements ThreadPool {
     @Override
     public <T> List<Future<T>> invokeAll(Collection<? extends Callable<T>> tasks, long timeout, TimeUnit unit)
             throws InterruptedException {
-        return new Invocation<T>(this, tasks, unit.toNanos(timeout)).all();
+        return new Invocation<T>(this::submit, tasks, unit.toNanos(timeout)).all();
     }
 
     @Override
@@ -163,57 +225,62 @@ public final class WorkerPool implements ThreadPool {
     @Override
     public <T> T invokeAny(Collection<? extends Callable<T>> tasks, long timeout, TimeUnit unit)
             throws InterruptedException, ExecutionException, TimeoutException {
-        return new Invocation<T>(this, tasks, unit.toNanos(timeout)).any();
+        return new Invocation<T>(this::submit, tasks, unit.toNanos(timeout)).any();
     }
 
     @Override
     public void shutdown() {
-        parts.lifecycle.shutdown();
+        lifecycle.shutdown();
     }
 
     @Override
     public List<Runnable> shutdownNow() {
-        return parts.lifecycle.shutdownNow();
+        return lifecycle.shutdownNow();
     }
 
     @Override
     public boolean isShutdown() {
-        return parts.lifecycle.isShutdown();
+        return engine.isShutdown();
     }
 
     @Override
     public boolean isTerminated() {
-        return parts.lifecycle.isTerminated();
+        return lifecycle.isTerminated();
     }
 
     @Override
     public boolean awaitTermination(long timeout, TimeUnit unit) throws InterruptedException {
-        return parts.lifecycle.awaitTermination(unit.toNanos(timeout));
+        return lifecycle.awaitTermination(unit.toNanos(timeout));
     }
 
     @Override
     public void close() {
-        parts.lifecycle.close();
+        lifecycle.close();
+    }
+
+    @Override
+    public boolean ownsCurrentThread() {
+        return engine.owns(Thread.currentThread());
     }
 
     @Override
     public String name() {
-        return parts.name;
+        return reports.name();
     }
 
     @Override
     public Health health() {
-        return Reports.health(parts, parts.crew.census());
+        return reports.health(engine.census());
     }
 
     @Override
     public ThreadPoolStats stats() {
-        return Reports.stats(parts);
+        return reports.stats();
     }
 
     @Override
     public Settings settings() {
-        return parts.limits.settings();
+        return engine.limits().settings();
     }
 
     @Override
@@ -227,23 +294,23 @@ public final class WorkerPool implements ThreadPool {
     }
 
     private void change(UnaryOperator<Settings> change) {
-        parts.sizer.reconfigure(change);
-        parts.admission.roomMade();
-        parts.watch.wake();
+        engine.reconfigure(change);
+        waiting.wakeFirst();
+        watch.wake();
     }
 
     @Override
     public void addListener(PoolListener listener) {
-        parts.runtime.addListener(listener);
+        runtime.addListener(listener);
     }
 
     @Override
     public void removeListener(PoolListener listener) {
-        parts.runtime.removeListener(listener);
+        runtime.removeListener(listener);
     }
 
     @Override
     public String toString() {
-        return "ThreadPool " + parts.name + ": " + Reports.state(parts);
+        return "ThreadPool " + reports.name() + ": " + reports.state();
     }
 }

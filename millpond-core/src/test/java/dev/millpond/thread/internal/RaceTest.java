@@ -5,17 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.millpond.config.Settings;
+import dev.millpond.monitor.LoadSample;
 import dev.millpond.monitor.MonotonicClock;
 import dev.millpond.testing.Hang;
 import dev.millpond.testing.TestClock;
 import dev.millpond.thread.Overflow;
-import dev.millpond.thread.TaskOptions;
 import dev.millpond.thread.ThreadPoolSettings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
@@ -30,7 +29,7 @@ class RaceTest {
     private final List<WorkerPool> pools = new ArrayList<>();
 
     private WorkerPool pool(Settings settings, MonotonicClock time) {
-        WorkerPool pool = new WorkerPool(Unwatched.plan(settings, time));
+        WorkerPool pool = Unwatched.pool(settings, time);
         pools.add(pool);
         return pool;
     }
@@ -55,7 +54,7 @@ class RaceTest {
         for (int round = 0; round < rounds; round++) {
             // Each step races the workers that are still going to rest, starting or leaving after the last.
             switch (random.nextInt(64)) {
-                case 0 -> pool.parts.crew.shrinkTo(0, "idle");
+                case 0 -> retireIdleWorkers(pool);
                 case 1 -> pool.resize(0, 1 + random.nextInt(2));
                 default -> {}
             }
@@ -74,20 +73,27 @@ class RaceTest {
         assertThat(pool.stats()).extracting("completed", "threads").containsExactly((long) rounds, 0);
     }
 
+    /** Shows the policy an idle pool whose peak is long forgotten. */
+    private void retireIdleWorkers(WorkerPool pool) {
+        clock.jump(Duration.ofHours(1));
+        pool.engine.sampled(
+                new LoadSample(clock.nanoTime(), 0, 2, 2, 0, 0, 0, 0, false, 0, 0, 0, 0, 1, -1, 1, 0, 0), 0);
+    }
+
     @Test
     void shutdownNowInterruptsATaskThatHasLeftTheQueueButNotStarted() throws Exception {
         // The worker starts a second one on its way to its task, and reads the clock to time that.
         Thread test = Thread.currentThread();
-        WorkerPool pool = pool(Unwatched.upTo(2), () -> {
+        WorkerPool pool = Unwatched.withoutThreads(Unwatched.upTo(2), () -> {
             if (Thread.currentThread() != test) {
                 hang.enter();
             }
             return 0;
         });
-        pool.parts.crew.reserve(1);
+        pools.add(pool);
         Future<?> taken = pool.runTask(new CountDownLatch(1)::await);
         Future<?> queued = pool.runTask(() -> {});
-        pool.parts.starter.start(1);
+        pool.engine.open();
         await().until(() -> hang.stuck() == 1);
 
         assertThat(pool.shutdownNow()).hasSize(1);
@@ -102,7 +108,7 @@ class RaceTest {
         WorkerPool pool = pool(Unwatched.upTo(1), clock);
         pool.close();
 
-        pool.parts.crew.taskWaits();
+        pool.engine.taskWaits();
 
         assertThat(pool.stats().lastSizeChange()).isEmpty();
     }
@@ -125,27 +131,5 @@ class RaceTest {
         hang.release();
 
         assertThat(next.get(30, SECONDS)).isEqualTo("ran");
-    }
-
-    @Test
-    void aTaskThatItsHolderCompletesAsItExpiresIsCountedOnce() throws Exception {
-        WorkerPool pool = pool(Unwatched.upTo(1), clock);
-        pool.execute(hang::enter);
-        await().until(() -> hang.stuck() == 1);
-        Duration limit = Duration.ofSeconds(1);
-        CompletableFuture<String> future = pool.callTask(TaskOptions.defaults().withQueueTimeout(limit), () -> "ran");
-        clock.jump(limit);
-
-        Thread expirer;
-        // The expiry stops here, as it gathers the pool's state for its message.
-        synchronized (pool.parts.timing.queueWait) {
-            expirer = start(() -> pool.parts.deadlines.expireIfLate((ManagedJob<?>) future));
-            await().until(() -> expirer.getState() == Thread.State.BLOCKED);
-            future.complete("instead");
-            pool.parts.admission.discardDead();
-        }
-        expirer.join();
-
-        assertThat(pool.stats().cancelled() + pool.stats().timedOut()).isOne();
     }
 }

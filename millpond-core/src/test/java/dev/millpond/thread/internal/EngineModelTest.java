@@ -1,9 +1,11 @@
 package dev.millpond.thread.internal;
 
+import dev.millpond.monitor.Sizing;
+import dev.millpond.monitor.internal.PoolRuntime;
+import dev.millpond.thread.ThreadPoolSettings;
 import dev.millpond.thread.internal.Worker.Status;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
@@ -17,7 +19,7 @@ import org.junit.jupiter.api.Test;
  * Model-checks the races of a pool two steps at a time. Its workers have no threads, and the test takes their steps
  * for them, so that every interleaving lies within the race.
  */
-public class CrewModelTest {
+public class EngineModelTest {
     private static final int INTERLEAVINGS = Integer.getInteger("interleavings", 150);
 
     /** Two steps that run at once, and what must hold after both. */
@@ -28,11 +30,7 @@ public class CrewModelTest {
         private static int maxThreads;
         private static Function<WorkerPool, Race> setUp;
 
-        // A worker belongs to the thread that made it, which must not be Lincheck's: shutdownNow interrupts it.
-        private final Race race = CompletableFuture.supplyAsync(
-                        () -> setUp.apply(new WorkerPool(Unwatched.plan(Unwatched.upTo(maxThreads), () -> 0))),
-                        job -> new Thread(job).start())
-                .join();
+        private final Race race = setUp.apply(Unwatched.withoutThreads(Unwatched.upTo(maxThreads), () -> 0));
 
         @Operation(runOnce = true)
         public void one() {
@@ -54,8 +52,7 @@ public class CrewModelTest {
     void aTaskIsFoundByAWorkerThatIsGoingToRest() {
         check(1, pool -> {
             Worker worker = busyWorker(pool);
-            return new Race(
-                    () -> pool.parts.crew.rest(worker), () -> submit(pool), () -> worker.status == Status.AWAKE);
+            return new Race(() -> pool.engine.rest(worker), () -> submit(pool), () -> worker.status == Status.AWAKE);
         });
     }
 
@@ -63,35 +60,39 @@ public class CrewModelTest {
     void aTaskLeftToASearcherThatFoundAnotherIsPassedOn() {
         check(2, pool -> {
             Worker searcher = busyWorker(pool);
-            Worker spare = idleWorker(pool);
-            require(pool.parts.crew.startSearching(searcher));
+            Worker spare = Unwatched.addWorker(pool);
+            require(pool.signals.trySearch(searcher));
             return new Race(
-                    () -> pool.parts.crew.stopSearching(searcher),
-                    () -> submit(pool),
-                    () -> spare.status == Status.AWAKE);
+                    pool.loopOf(searcher)::passSearchOn, () -> submit(pool), () -> spare.status == Status.AWAKE);
         });
     }
 
     @Test
     void aWorkerIsWokenOrRetiredButNeverBoth() {
-        check(1, pool -> {
-            Worker worker = idleWorker(pool);
-            // Pauses hiring, which would start a thread outside the model.
-            pool.parts.crew.notStarted(0);
+        check(2, pool -> {
+            Worker one = Unwatched.addWorker(pool);
+            Worker other = Unwatched.addWorker(pool);
             return new Race(
-                    () -> pool.parts.crew.shrinkTo(0, "idle"),
+                    () -> pool.resize(0, 1),
                     () -> submit(pool),
-                    () -> worker.status == (worker.searching ? Status.AWAKE : Status.GONE));
+                    () -> one.status == Status.LEAVING
+                            && !one.searching
+                            && other.status == Status.AWAKE
+                            && other.searching);
         });
     }
 
     @Test
     void aTaskThatRacesAResizeGetsTheWorkerThatItAllows() {
-        check(2, pool -> {
-            busyWorker(pool);
-            Worker spare = idleWorker(pool);
-            pool.parts.crew.limit(1);
-            return new Race(() -> pool.resize(0, 2), () -> submit(pool), () -> spare.status == Status.AWAKE);
+        int all = PoolRuntime.CORES + 1;
+        check(all, pool -> {
+            // This policy starts with a limit of one worker for each core.
+            pool.reconfigure(pool.settings().with(ThreadPoolSettings.SIZING, Sizing.THROUGHPUT));
+            for (int i = 1; i < all; i++) {
+                busyWorker(pool);
+            }
+            Worker spare = Unwatched.addWorker(pool);
+            return new Race(() -> pool.resize(all, all), () -> submit(pool), () -> spare.status == Status.AWAKE);
         });
     }
 
@@ -99,7 +100,7 @@ public class CrewModelTest {
     void aWorkerThatRestsDuringAShutdownLeaves() {
         check(1, pool -> {
             Worker worker = busyWorker(pool);
-            return new Race(() -> pool.parts.crew.rest(worker), pool::shutdown, () -> worker.status == Status.GONE);
+            return new Race(() -> pool.engine.rest(worker), pool::shutdown, () -> worker.status == Status.LEAVING);
         });
     }
 
@@ -145,18 +146,11 @@ public class CrewModelTest {
                 .check(Model.class);
     }
 
-    private static Worker idleWorker(WorkerPool pool) {
-        Worker worker = new Worker(pool.parts);
-        pool.parts.crew.reserve(1);
-        require(pool.parts.crew.enlist(worker));
-        return worker;
-    }
-
     private static Worker busyWorker(WorkerPool pool) {
-        Worker worker = idleWorker(pool);
+        Worker worker = Unwatched.addWorker(pool);
         submit(pool);
-        require(pool.parts.queue.poll() != null);
-        pool.parts.crew.stopSearching(worker);
+        require(pool.queue.poll() != null);
+        pool.signals.endSearch(worker);
         return worker;
     }
 

@@ -9,24 +9,22 @@ import dev.millpond.testing.Hang;
 import dev.millpond.testing.TestClock;
 import dev.millpond.thread.ThreadPoolSettings;
 import java.time.Duration;
-import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Ticks a pool by hand. */
-class SupervisorTest {
+class TickTest {
     private static final long HOUR = Duration.ofHours(1).toNanos();
 
     private final TestClock clock = new TestClock();
     private final Hang hang = new Hang();
-    private final WorkerPool pool = new WorkerPool(new Plan(
-            "ticked", Settings.defaults().with(ThreadPoolSettings.MAX_THREADS, 1), clock, null, List.of(), null, null));
+    private final WorkerPool pool = Unwatched.pool(Settings.defaults().with(ThreadPoolSettings.MAX_THREADS, 1), clock);
 
     private long tickAfter(long nanos, long ofWhichPaused) {
         clock.jump(Duration.ofNanos(nanos));
-        return pool.parts.supervisor.tick(clock.nanoTime(), ofWhichPaused);
+        return pool.tick.run(clock.nanoTime(), ofWhichPaused);
     }
 
     @AfterEach

@@ -1,0 +1,429 @@
+package dev.millpond.thread.internal;
+
+import dev.millpond.config.Settings;
+import dev.millpond.monitor.LoadSample;
+import dev.millpond.monitor.internal.Chain;
+import dev.millpond.monitor.internal.GuardedBy;
+import dev.millpond.monitor.internal.PoolRuntime;
+import dev.millpond.monitor.internal.PoolSpec;
+import java.lang.System.Logger.Level;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides which workers run, and is the only class that takes the pool's lock. {@link Workers}, {@link Growth},
+ * {@link StartBackoff} and {@link Removals} hold its state, and know neither it nor each other. Every entry records what
+ * happened, calls {@link #settle()}, unlocks, and calls {@link #runDeferred}. No user code runs under the lock, and
+ * while workers are awake, tasks pass through the {@link TaskQueue} without it.
+ *
+ * <p>A full stack or heap can stop any thread at any call. So each step either only writes fields, or leaves a state
+ * that {@link #repair()} recognises and finishes on the next tick.
+ */
+final class Engine {
+    /** What the engine needs done outside its lock. */
+    interface Listener {
+        /** Starts a thread for one {@link #takeOrder()}. */
+        void startWorker();
+
+        /** Ends a pool that has no task and no worker left. Called on a helper. */
+        void terminate();
+    }
+
+    private final Object lock;
+    private final PoolRuntime runtime;
+    private final TaskQueue queue;
+    private final Signals signals;
+    private final Listener listener;
+
+    @GuardedBy("lock")
+    private final Workers workers;
+
+    @GuardedBy("lock")
+    private final Growth growth;
+
+    @GuardedBy("lock")
+    private final StartBackoff backoff = new StartBackoff();
+
+    @GuardedBy("lock")
+    private final Removals removals;
+
+    /** Submitters that are running a task that overflowed. Termination waits for them. */
+    @GuardedBy("lock")
+    private final Chain<TaskThread> callers = new Chain<>();
+
+    /** Set by the rarer entries, so that waking or resting one worker does not pay for {@link #review}. */
+    @GuardedBy("lock")
+    private boolean reviewDue;
+
+    @GuardedBy("lock")
+    private boolean terminating;
+
+    // Written under the lock.
+    private volatile Limits limits;
+
+    /** Set just before the queue closes. */
+    private volatile boolean closing;
+
+    /** Whether more workers must be unparked than the one that {@link #settle()} returned. */
+    private volatile boolean moreToUnpark;
+
+    /** Whether a thread must be started. Each new thread helps to start the rest. */
+    private volatile boolean startDue;
+
+    Engine(
+            Object lock,
+            PoolSpec spec,
+            PoolRuntime runtime,
+            TaskQueue queue,
+            Signals signals,
+            Removals removals,
+            Listener listener) {
+        this.lock = lock;
+        this.runtime = runtime;
+        this.queue = queue;
+        this.signals = signals;
+        this.removals = removals;
+        this.listener = listener;
+        this.limits = Limits.of(spec.settings());
+        this.workers = new Workers(signals);
+        this.growth = new Growth(runtime, spec.policy(), limits, this::requestReview);
+    }
+
+    Limits limits() {
+        return limits;
+    }
+
+    /** Asks the queue, so that the answer changes at the very moment at which tasks begin to be refused. */
+    boolean isShutdown() {
+        return closing && queue.isClosed();
+    }
+
+    /** Tells whether there will never be another task for a worker. */
+    boolean isOver() {
+        return closing && (signals.stopping || queue.isDrained());
+    }
+
+    /** Sees that a worker comes for a task that is in the queue. */
+    void taskWaits() {
+        if (!signals.canHelp) {
+            signals.noteWait();
+        } else if (signals.searchers() == 0) {
+            Worker woken;
+            synchronized (lock) {
+                woken = settle();
+            }
+            runDeferred(woken);
+        }
+    }
+
+    /** Has the size and the limit worked out anew, as when the queue overflows or a policy answers. */
+    void requestReview() {
+        Worker woken;
+        synchronized (lock) {
+            reviewDue = true;
+            woken = settle();
+        }
+        runDeferred(woken);
+    }
+
+    /** Returns the position in the queue from which the pool is full, having first dropped dead tasks from its head. */
+    long fullAt() {
+        synchronized (lock) {
+            removals.discardDead();
+            return tasksGone() + limits.capacity() + limits.max();
+        }
+    }
+
+    /** Makes a worker idle. It may have been woken again, or dismissed, on return. */
+    void rest(Worker worker) {
+        Worker woken;
+        synchronized (lock) {
+            workers.makeIdle(worker);
+            woken = settle();
+        }
+        runDeferred(woken);
+    }
+
+    /** Counts one of the first workers as starting. The caller starts its thread. */
+    Worker addFirstWorker() {
+        synchronized (lock) {
+            return workers.addStarting();
+        }
+    }
+
+    /** Lets the pool start workers of its own accord, now that it has its first ones. */
+    void open() {
+        synchronized (lock) {
+            backoff.resume();
+        }
+        requestReview();
+    }
+
+    /** Returns a worker that is wanted. The caller starts its thread, or sets its {@code startFailure}. */
+    @Nullable
+    Worker takeOrder() {
+        synchronized (lock) {
+            startDue = false;
+            return workers.takeOrder();
+        }
+    }
+
+    /** Takes on a worker whose thread has started. */
+    void arrived(Worker worker) {
+        Worker woken;
+        synchronized (lock) {
+            workers.makeIdle(worker);
+            if (backoff.succeeded()) {
+                runtime.events().log(Level.INFO, "can start workers again", null);
+            }
+            reviewDue = true;
+            woken = settle();
+        }
+        runDeferred(woken);
+    }
+
+    /** Forgets a worker. Returns true if it was the last of a pool that is shut down, which the caller must then end. */
+    boolean left(Worker worker) {
+        Worker woken;
+        synchronized (lock) {
+            workers.remove(worker);
+            noteStartFailure(worker);
+            if (mayTerminate()) {
+                terminating = true;
+                return true;
+            }
+            woken = settle();
+        }
+        runDeferred(woken);
+        return false;
+    }
+
+    /** Holds off termination while a submitter runs a task; returns false if the pool is shut down. */
+    boolean callerStarts(TaskThread caller) {
+        synchronized (lock) {
+            if (isShutdown()) {
+                return false;
+            }
+            callers.add(caller.link);
+            return true;
+        }
+    }
+
+    void callerEnded(TaskThread caller) {
+        Worker woken;
+        synchronized (lock) {
+            caller.link.remove();
+            woken = settle();
+        }
+        runDeferred(woken);
+    }
+
+    void reconfigure(UnaryOperator<Settings> change) {
+        Worker woken;
+        synchronized (lock) {
+            limits = Limits.of(change.apply(limits.settings()));
+            reviewDue = true;
+            growth.limitsChanged();
+            woken = settle();
+        }
+        runDeferred(woken);
+    }
+
+    /** Closes the queue. Given a list, it also stops the workers from taking tasks, and moves those to the list. */
+    void shutDown(@Nullable List<Object> unstarted) {
+        Worker woken;
+        synchronized (lock) {
+            closing = true;
+            queue.close();
+            if (unstarted != null) {
+                signals.stopping = true;
+                signals.crowded = true;
+                removals.drainTo(unstarted);
+            }
+            woken = settle();
+        }
+        runDeferred(woken);
+    }
+
+    /** Finishes whatever an error left half done, and gives up on the workers that could not be started. */
+    void repair() {
+        Worker woken;
+        synchronized (lock) {
+            for (Worker worker : workers.all()) {
+                workers.repair(worker);
+                noteStartFailure(worker);
+            }
+            for (TaskThread caller : callers.toList()) {
+                if (caller.finished) {
+                    caller.link.remove();
+                }
+            }
+            removals.discardDead();
+            woken = settle();
+        }
+        runDeferred(woken);
+    }
+
+    /** Shows the sizing policy a tick's sample, taken {@code elapsed} after the last. */
+    void sampled(LoadSample sample, long elapsed) {
+        Worker woken;
+        synchronized (lock) {
+            int queued = queue.size();
+            backoff.tick(sample.nanoTime(), queued > 0 || sample.size() < limits.min());
+            growth.observe(sample, queued, elapsed);
+            reviewDue = true;
+            woken = settle();
+        }
+        runDeferred(woken);
+    }
+
+    Census census() {
+        synchronized (lock) {
+            return workers.census(growth.limit(), backoff.isFailing());
+        }
+    }
+
+    /** Returns the most workers that were awake at once since the last call. */
+    int takePeak() {
+        synchronized (lock) {
+            return workers.takePeak();
+        }
+    }
+
+    boolean owns(Thread thread) {
+        synchronized (lock) {
+            return workers.all().stream().anyMatch(worker -> worker.thread == thread)
+                    || callers.toList().stream().anyMatch(caller -> caller.thread == thread && !caller.finished);
+        }
+    }
+
+    /** Brings the workers into line with the queue and the limits, and returns the first that must be unparked. */
+    @GuardedBy("lock")
+    private @Nullable Worker settle() {
+        boolean over = isOver();
+        boolean mayStart = !over && !backoff.isPaused();
+        if (!mayStart) {
+            workers.cancelOrders();
+        }
+        if (reviewDue && !over) {
+            review(mayStart);
+            reviewDue = false;
+        }
+        workers.dismissIdle(workers.size() - (over ? 0 : limits.max()));
+        // Published before the queue is read: a submitter that saw no help to be had has filled its cell by now.
+        publish(mayStart);
+        if (!over && !queue.isEmpty()) {
+            serveOneTask();
+            publish(mayStart);
+        }
+        if (workers.hasUnattendedOrders()) {
+            startDue = true;
+        }
+        if (over && mayTerminate()) {
+            runtime.helpers().defer(listener::terminate);
+            terminating = true;
+        }
+        return nextToUnpark();
+    }
+
+    /** Sets the limit, wakes a worker for each waiting task within it, and grows or shrinks. */
+    @GuardedBy("lock")
+    private void review(boolean mayStart) {
+        int queued = queue.size();
+        long held = queued > limits.capacity() ? queue.tail() - tasksGone() : 0;
+        Growth.Change change = growth.review(limits, workers.size(), workers.coming(), held);
+        for (int unserved = queued - signals.searchers();
+                unserved > 0 && workers.awake() < growth.limit() && workers.hasIdle();
+                unserved--) {
+            workers.wakeOne();
+        }
+        if (change.by() < 0) {
+            int size = workers.size();
+            workers.dismissIdle(-change.by());
+            runtime.events().resized(size, workers.size(), change.reason());
+        } else if (change.by() > 0 && mayStart) {
+            order(change.by(), change.reason());
+        }
+    }
+
+    /** One searcher is enough: when it has a task, it calls for the next. */
+    @GuardedBy("lock")
+    private void serveOneTask() {
+        if (!signals.canHelp) {
+            signals.noteWait();
+        } else if (signals.searchers() == 0 && workers.hasIdle()) {
+            workers.wakeOne();
+        } else if (signals.searchers() == 0) {
+            order(1, "tasks are waiting");
+            signals.noteWait();
+        }
+    }
+
+    @GuardedBy("lock")
+    private void order(int count, String reason) {
+        int size = workers.size() + workers.coming();
+        workers.order(count);
+        startDue = true;
+        runtime.events().resized(size, size + count, reason);
+    }
+
+    @GuardedBy("lock")
+    private void publish(boolean mayStart) {
+        int room = signals.stopping ? -1 : growth.limit() - workers.awake();
+        signals.publish(room > 0 && (workers.hasIdle() || (mayStart && workers.coming() == 0)), room < 0);
+    }
+
+    @GuardedBy("lock")
+    private void noteStartFailure(Worker worker) {
+        Throwable failure = worker.startFailure;
+        if (failure != null) {
+            if (worker.status == Worker.Status.STARTING) {
+                workers.remove(worker);
+            }
+            worker.startFailure = null;
+            signals.noteActivity();
+            if (backoff.failed()) {
+                runtime.events().log(Level.ERROR, "cannot start a worker; it keeps its tasks and tries again", failure);
+            }
+        }
+    }
+
+    /** Returns how many tasks the pool has finished with. */
+    @GuardedBy("lock")
+    private long tasksGone() {
+        return census().ended() + removals.count();
+    }
+
+    @GuardedBy("lock")
+    private boolean mayTerminate() {
+        return !terminating && closing && queue.isDrained() && workers.isEmpty() && callers.size() == 0;
+    }
+
+    @GuardedBy("lock")
+    private @Nullable Worker nextToUnpark() {
+        Worker next = workers.pollToUnpark();
+        if (moreToUnpark != workers.hasToUnpark()) {
+            moreToUnpark = workers.hasToUnpark();
+        }
+        return next;
+    }
+
+    private void runDeferred(@Nullable Worker first) {
+        for (Worker worker = first; worker != null; ) {
+            LockSupport.unpark(worker.thread);
+            signals.noteActivity();
+            if (!moreToUnpark) {
+                break;
+            }
+            synchronized (lock) {
+                worker = nextToUnpark();
+            }
+        }
+        if (startDue) {
+            listener.startWorker();
+        }
+        runtime.helpers().runDeferred();
+    }
+}

@@ -1,0 +1,33 @@
+package dev.millpond.thread.internal;
+
+import dev.millpond.thread.TaskOptions;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Uses, before the first pool starts, the classes that submitting and cancelling need. A class that is first initialised
+ * on a full stack or heap stays unusable for the whole process.
+ */
+final class Preload {
+    private Preload() {}
+
+    @SuppressWarnings("ReturnValueIgnored") // The calls are made for the classes that they initialise.
+    static void run() {
+        Job<?> job = new Job.OfRunnable(() -> {});
+        TaskQueue queue = new TaskQueue(1);
+        queue.offer(job, 1);
+        queue.poll();
+        Job.nameOf(job);
+        job.start(new TaskThread());
+        job.cancel(false);
+        job.discard();
+        Worker worker = new Worker();
+        worker.countTurn();
+        new ConcurrentSkipListSet<Long>().add(worker.turns());
+        TaskOptions.defaults().name();
+        TimeUnit.values();
+        Thread.currentThread().getState();
+        LockSupport.unpark(null);
+    }
+}

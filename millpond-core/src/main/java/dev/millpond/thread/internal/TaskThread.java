@@ -1,0 +1,42 @@
+package dev.millpond.thread.internal;
+
+import dev.millpond.monitor.internal.Chain;
+import dev.millpond.monitor.internal.GuardedBy;
+import org.jspecify.annotations.Nullable;
+
+/** A thread that runs jobs. It sees to it that an interrupt meant for one job never reaches the thread's later work. */
+final class TaskThread {
+    final Thread thread = Thread.currentThread();
+
+    /** A submitter's place among the engine's callers. */
+    final Chain.Link<TaskThread> link = new Chain.Link<>(this);
+
+    /** Set when a submitter is done with its task, even if its stack was too full for anything more. */
+    volatile boolean finished;
+
+    @GuardedBy("this")
+    private boolean interruptSent;
+
+    /** One job's hold on the thread, from the moment when another thread ends that job. */
+    static final class Hold {
+        /** Set before the job is ended, and cleared under that thread's monitor. */
+        volatile @Nullable TaskThread holder;
+    }
+
+    /** Interrupts the thread, unless it has left that job. */
+    synchronized void interrupt(Hold hold) {
+        if (hold.holder == this && !finished) {
+            interruptSent = true;
+            thread.interrupt();
+        }
+    }
+
+    /** Waits for an interrupt that is on its way, and clears it. Called by the thread itself. */
+    synchronized void release(Hold hold) {
+        hold.holder = null;
+        if (interruptSent) {
+            Thread.interrupted();
+            interruptSent = false;
+        }
+    }
+}

@@ -1,0 +1,65 @@
+package dev.millpond.thread.internal;
+
+import dev.millpond.monitor.internal.Chain;
+import dev.millpond.monitor.internal.GuardedBy;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** The submitters that wait for room, in order. Only the first tries to get in. Thread-safe. */
+final class WaitingSubmitters {
+    /** The calling thread's place in the line. */
+    static final class Place {
+        private final Thread thread = Thread.currentThread();
+        private final Chain.Link<Place> link = new Chain.Link<>(this);
+
+        /** Set before {@link #leave}, so that a submitter whose stack is too full to call that holds up nobody. */
+        volatile boolean finished;
+    }
+
+    @GuardedBy("this")
+    private final Chain<Place> line = new Chain<>();
+
+    private volatile @Nullable Thread first;
+
+    boolean isEmpty() {
+        return first == null;
+    }
+
+    boolean isFirst(Place place) {
+        return first == place.thread;
+    }
+
+    void join(Place place) {
+        synchronized (this) {
+            line.add(place.link);
+        }
+        advance();
+    }
+
+    void leave(Place place) {
+        synchronized (this) {
+            place.link.remove();
+        }
+        advance();
+    }
+
+    /** Lets the first submitter try again, because there may be room. */
+    void wakeFirst() {
+        Thread thread = first;
+        if (thread != null) {
+            LockSupport.unpark(thread);
+        }
+    }
+
+    /** Passes over those that have finished, and wakes the first. Every tick calls it too. */
+    void advance() {
+        synchronized (this) {
+            Place head;
+            while ((head = line.first()) != null && head.finished) {
+                head.link.remove();
+            }
+            first = head == null ? null : head.thread;
+        }
+        wakeFirst();
+    }
+}

@@ -1,0 +1,238 @@
+package dev.millpond.thread.internal;
+
+import dev.millpond.monitor.internal.PoolClock;
+import dev.millpond.monitor.internal.PoolRuntime;
+import dev.millpond.monitor.internal.Watched;
+import dev.millpond.thread.internal.Worker.Status;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** One thread's life in the pool: take a task, run it, and rest when there is none. */
+final class WorkLoop extends Runner {
+    /** How long to look for a task before resting. It is about what a wake-up costs, so at most half is wasted. */
+    private static final long SPIN_NANOS = 20_000;
+
+    /** A rest shorter than this means that spinning would have paid. */
+    private static final long SHORT_REST_NANOS = 50_000;
+
+    /** How long to stand back after losing a task to another worker, which then runs several undisturbed. */
+    private static final long BACK_OFF_NANOS = 2_000;
+
+    /** Losses within this many turns of each other count as one run of collisions. */
+    private static final int COLLISION_TURNS = 256;
+
+    private final Thread thread = Thread.currentThread();
+    private final String name = thread.getName();
+    private final int priority = thread.getPriority();
+    private final @Nullable ClassLoader classLoader = thread.getContextClassLoader();
+    private final Thread.UncaughtExceptionHandler handler = thread.getUncaughtExceptionHandler();
+    private final Worker worker;
+    private final Engine engine;
+    private final TaskQueue queue;
+    private final Signals signals;
+    private final WaitingSubmitters waiting;
+    private final Timing timing;
+    private final PoolClock clock;
+    private final boolean maySpin;
+    private boolean tasksComeQuickly = true;
+    private long lastCollision;
+    private int collisions;
+
+    /** Makes the loop of the calling thread. */
+    WorkLoop(
+            Worker worker,
+            Engine engine,
+            TaskQueue queue,
+            Signals signals,
+            WaitingSubmitters waiting,
+            TaskServices services) {
+        super(services);
+        this.worker = worker;
+        this.engine = engine;
+        this.queue = queue;
+        this.signals = signals;
+        this.waiting = waiting;
+        this.timing = services.timing();
+        this.clock = services.clock();
+        this.maySpin = PoolRuntime.CORES > 1 && clock.isReal();
+    }
+
+    /** Works until dismissed or crashed, and tells whether it crashed. */
+    boolean work() {
+        Object item = null;
+        try {
+            if (!awaitWakeUp()) {
+                return false;
+            }
+            for (; (item = nextTask()) != null; item = null) {
+                if (!runTurn(item)) {
+                    return true;
+                }
+            }
+            return false;
+        } catch (Throwable error) {
+            // Not a task's: the pool's own code ran out of memory or stack.
+            if (item != null) {
+                finishTurn(Timing.unwrap(item), error);
+            }
+            counters.workerCrashed(name, error);
+            return true;
+        }
+    }
+
+    /** Failing a future takes memory, and only this thread still knows the task, so it tries until there is some. */
+    private void finishTurn(Object task, Throwable error) {
+        while (true) {
+            try {
+                salvage(task, error, worker.endedTasks() == (worker.turns() + 1) / 2);
+                break;
+            } catch (OutOfMemoryError stillFull) {
+                Thread.interrupted();
+                LockSupport.parkNanos(Watched.USUAL_TICK);
+            }
+        }
+        if ((worker.turns() & 1) == 1) {
+            worker.countTurn();
+        }
+        undoChangesToThread();
+    }
+
+    private @Nullable Object nextTask() {
+        while (true) {
+            Object item = signals.crowded ? null : take();
+            if (item == null && tasksComeQuickly && !signals.crowded && signals.trySearch(worker)) {
+                item = spin();
+            }
+            if (item != null) {
+                if (worker.searching) {
+                    passSearchOn();
+                }
+                waiting.wakeFirst();
+                return item;
+            }
+            if (!rest()) {
+                return null;
+            }
+        }
+    }
+
+    void passSearchOn() {
+        try {
+            if (signals.endSearch(worker) && !queue.isEmpty()) {
+                engine.taskWaits();
+            }
+        } catch (VirtualMachineError fullHeap) {
+            // The task in hand must still run. The next tick finds a worker for the others.
+        }
+    }
+
+    private @Nullable Object take() {
+        Object item;
+        while ((item = queue.poll()) == TaskQueue.CONTENDED) {
+            backOff();
+        }
+        return item;
+    }
+
+    /** Repeated collisions mean tasks so short that one worker is as fast as two, so this one yields its core. */
+    @SuppressWarnings("ThreadPriorityCheck") // Yielding only makes it faster.
+    private void backOff() {
+        long turn = worker.turns();
+        collisions = turn - lastCollision < COLLISION_TURNS ? Math.min(collisions + 1, 2) : 0;
+        lastCollision = turn;
+        if (collisions == 2) {
+            Thread.yield();
+            return;
+        }
+        for (long start = System.nanoTime(); maySpin && System.nanoTime() - start < BACK_OFF_NANOS; ) {
+            Thread.onSpinWait();
+        }
+    }
+
+    private @Nullable Object spin() {
+        Object item = take();
+        if (item == null && maySpin) {
+            long start = System.nanoTime();
+            for (int round = 1; (item = take()) == null; round++) {
+                if (round % 32 == 0 && System.nanoTime() - start > SPIN_NANOS) {
+                    break;
+                }
+                Thread.onSpinWait();
+            }
+        }
+        return item;
+    }
+
+    /** Returns false if the worker is dismissed. */
+    private boolean rest() {
+        long start = System.nanoTime();
+        engine.rest(worker);
+        waiting.wakeFirst();
+        boolean woken = awaitWakeUp();
+        tasksComeQuickly = System.nanoTime() - start < SHORT_REST_NANOS;
+        return woken;
+    }
+
+    private boolean awaitWakeUp() {
+        while (worker.status == Status.IDLE) {
+            Thread.interrupted();
+            LockSupport.park(worker);
+        }
+        return worker.status == Status.AWAKE;
+    }
+
+    /** Returns false if the task crashed the worker. */
+    private boolean runTurn(Object item) {
+        worker.countTurn();
+        // Cleared first and checked second, so that the interrupt of shutdownNow is never lost.
+        Thread.interrupted();
+        if (signals.stopping) {
+            thread.interrupt();
+        }
+        Error error = item instanceof Timing.Sample || item instanceof ManagedJob ? runDescribed(item) : run(item);
+        worker.countTurn();
+        undoChangesToThread();
+        return error == null;
+    }
+
+    private @Nullable Error runDescribed(Object item) {
+        Object task = Timing.unwrap(item);
+        long start = clock.now();
+        worker.taskName = task instanceof ManagedJob<?> job ? job.name : null;
+        worker.taskStartedAt = start;
+        worker.describedTurn = worker.turns();
+        if (!(item instanceof Timing.Sample sample) || (task instanceof Job<?> job && job.isDone())) {
+            return run(task);
+        }
+        timing.queueWait.add(start - sample.submittedAt(), sample.weight());
+        Error error = run(task);
+        timing.runTime.add(clock.now() - start, sample.weight());
+        return error;
+    }
+
+    @SuppressWarnings({"ReferenceEquality", "ThreadPriorityCheck"}) // An untouched name is the same object.
+    private void undoChangesToThread() {
+        if (thread.getContextClassLoader() != classLoader) {
+            thread.setContextClassLoader(classLoader);
+        }
+        if (thread.getName() != name) {
+            thread.setName(name);
+        }
+        if (thread.getPriority() != priority) {
+            thread.setPriority(priority);
+        }
+        if (thread.getUncaughtExceptionHandler() != handler) {
+            thread.setUncaughtExceptionHandler(handler);
+        }
+    }
+
+    @Override
+    void ended(boolean completed) {
+        worker.countEnded(completed);
+    }
+
+    @Override
+    void reportError(String task, Error error) {
+        counters.workerCrashed(name, error);
+    }
+}
