@@ -88,7 +88,9 @@ public final class KeyedPoolBuilder<K, T> {
      * @throws IllegalArgumentException if the settings contradict each other
      */
     public KeyedPool<K, T> build() {
-        return new KeyedLeasingPool<>(factories, draft.finish(PoolBuilder::defaultName));
+        PoolSpec spec = draft.finish(PoolBuilder::defaultName);
+        KeyedPoolSettings.check(spec.settings());
+        return new KeyedLeasingPool<>(factories, spec);
     }
 
     private <V> KeyedPoolBuilder<K, T> set(Setting<V> setting, V value) {

@@ -11,6 +11,7 @@ import dev.millpond.pool.Lease;
 import dev.millpond.pool.Pool;
 import dev.millpond.pool.PoolSettings;
 import dev.millpond.pool.ResourceFactory;
+import dev.millpond.pool.internal.Invariants;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -106,6 +107,22 @@ class ResourceKindTest {
             assertThat(pool.<Object, RuntimeException>call(resource -> resource))
                     .isSameAs(first);
             assertThat(pool.settings().get(PoolSettings.FAIL_FAST)).isTrue();
+        }
+    }
+
+    @Test
+    void aPoolFromAFileTakesTheSamePathAsOneFromABuilder() throws Exception {
+        PoolKind plain = new ResourceKind<>("plain", Object.class, List.of()) {
+            @Override
+            protected ResourceFactory<Object> factory(Settings settings, ClassLoader loader) {
+                return Object::new;
+            }
+        };
+        try (RunningPool running = plain.start("p", Settings.defaults(), LOADER)) {
+            Pool<?> pool = (Pool<?>) running.pool();
+            pool.acquire().close();
+
+            assertThat(Invariants.takesFastPath(pool)).isTrue();
         }
     }
 

@@ -3,57 +3,14 @@ package dev.millpond.pool;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.millpond.config.Settings;
-import dev.millpond.monitor.PoolStats;
-import dev.millpond.pool.internal.Invariants;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.Future;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 @SuppressWarnings("ThreadPriorityCheck") // Yielding only shakes up the interleaving.
-class KeyedPoolTest extends PoolFixture {
-    private KeyedPool<String, Widget> keyed;
-
-    @AfterEach
-    void closeKeyed() {
-        if (keyed != null) {
-            hang.release();
-            try {
-                Invariants.check(keyed);
-            } finally {
-                keyed.close();
-            }
-            Invariants.check(keyed);
-        }
-    }
-
-    private KeyedPoolBuilder<String, Widget> keyed(int perKey, int total) {
-        return KeyedPool.<String, Widget>builder(key -> key.equals("down") ? KeyedPoolTest::refuse : factory)
-                .name(name)
-                .maxPerKey(perKey)
-                .maxTotal(total)
-                .settings(Settings.defaults().with(PoolSettings.CLOSE_GRACE, seconds(0)));
-    }
-
-    private static Widget refuse() throws IOException {
-        throw new IOException("refused");
-    }
-
-    private Future<Lease<Widget>> waiterFor(String key) {
-        int before = waiting(key);
-        Future<Lease<Widget>> borrow = inThread("waiter", () -> keyed.acquire(key));
-        await(() -> borrow.isDone() || waiting(key) > before);
-        return borrow;
-    }
-
-    private int waiting(String key) {
-        return keyed.stats(key).map(PoolStats::waiting).orElse(0);
-    }
-
+class KeyedPoolTest extends KeyedFixture {
     @Test
     void eachKeyHasItsOwnResourcesAndCap() throws Exception {
         keyed = keyed(1, 10).clock(clock).build();

@@ -24,7 +24,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A keyed pool: one engine, and a map from each key to the lender of its partition. */
-public final class KeyedLeasingPool<K, T> extends ForwardingControl<T> implements KeyedPool<K, T> {
+public final class KeyedLeasingPool<K, T> extends PoolOperations<T> implements KeyedPool<K, T> {
     private final Function<K, ResourceFactory<T>> factories;
 
     /** May briefly hold the lender of a forgotten key, which is closed; a borrower that meets one starts another. */
@@ -36,13 +36,18 @@ public final class KeyedLeasingPool<K, T> extends ForwardingControl<T> implement
         this.factories = factories;
     }
 
+    @Override
+    void check(Settings settings) {
+        KeyedPoolSettings.check(settings);
+    }
+
     private Lender<T> lenderOf(K key) {
         Lender<T> lender = lenders.get(Objects.requireNonNull(key, "key"));
         return lender != null && !lender.gateHas(Gate.CLOSED | Gate.EVICTED) ? lender : open(key, lender);
     }
 
     private Lender<T> open(K key, @Nullable Lender<T> old) {
-        if (engine.isClosed()) {
+        if (isClosed()) {
             throw new PoolClosedException(name());
         }
         ResourceFactory<T> factory = Objects.requireNonNull(factories.apply(key), "the key's factory");
@@ -128,7 +133,7 @@ public final class KeyedLeasingPool<K, T> extends ForwardingControl<T> implement
 
     @Override
     public int size() {
-        return engine.places();
+        return places();
     }
 
     @Override
@@ -150,21 +155,18 @@ public final class KeyedLeasingPool<K, T> extends ForwardingControl<T> implement
 
     @Override
     public void resize(int minPerKey, int maxTotal) {
-        engine.reconfigure(
-                old -> old.with(PoolSettings.MIN_SIZE, minPerKey).with(KeyedPoolSettings.MAX_TOTAL, maxTotal));
+        change(old -> old.with(PoolSettings.MIN_SIZE, minPerKey).with(KeyedPoolSettings.MAX_TOTAL, maxTotal));
     }
 
     @Override
     public void resize(int minPerKey, int maxPerKey, int maxTotal) {
-        engine.reconfigure(
-                old -> Engine.resized(old, minPerKey, maxPerKey).with(KeyedPoolSettings.MAX_TOTAL, maxTotal));
+        change(old -> resized(old, minPerKey, maxPerKey).with(KeyedPoolSettings.MAX_TOTAL, maxTotal));
     }
 
     @Override
     public void reconfigure(Settings settings) {
         settings.requireOnly(KeyedPoolSettings.ALL, "a keyed pool");
-        engine.reconfigure(
-                old -> Settings.defaults().with(PoolSettings.MIN_SIZE, 0).with(settings));
+        change(old -> Settings.defaults().with(PoolSettings.MIN_SIZE, 0).with(settings));
     }
 
     @Override

@@ -11,7 +11,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A pool of any object: the engine, with {@link Lease} as its handle. */
-public final class LeasingPool<T> extends ForwardingControl<T> implements Pool<T> {
+public final class LeasingPool<T> extends PoolOperations<T> implements Pool<T> {
     private final Lender<T> lender;
 
     /** Lends from a pool that has started. */
@@ -42,17 +42,12 @@ public final class LeasingPool<T> extends ForwardingControl<T> implements Pool<T
     }
 
     @Override
-    public void resize(int min, int max) {
-        engine.resize(min, max);
-    }
-
-    @Override
     public void reconfigure(Settings settings) {
-        engine.reconfigure(old -> settings.requireOnly(PoolSettings.ALL, "a resource pool"));
+        change(old -> settings.requireOnly(PoolSettings.ALL, "a resource pool"));
     }
 
     @Override
     public String toString() {
-        return engine.toString();
+        return "Pool " + name();
     }
 }

@@ -47,6 +47,7 @@ public final class Lender<T> {
      * @throws IllegalArgumentException if the settings contradict each other
      */
     public static <T> Lender<T> start(ResourceFactory<T> factory, PoolSpec spec, boolean suspended) {
+        PoolSettings.check(spec.settings());
         Engine<T> engine = new Engine<>(spec, false, suspended);
         PartitionEntries<T> entries = new PartitionEntries<>(engine, engine.runtime.events(), factory, () -> {});
         entries.start();
@@ -80,9 +81,9 @@ public final class Lender<T> {
     public Slot<T> acquire(long timeoutNanos) throws InterruptedException {
         Slot<T> slot = timeoutNanos > 0 ? borrow(timeoutNanos, Patience.FULL) : tryAcquire();
         if (slot == null) {
-            Waiter<T> late = new Waiter<>(0, Patience.FULL, false);
+            Waiter<T> late = new Waiter<>(0, 0, Patience.FULL, false);
             entries.leave(late, true);
-            throw failure(late, 0);
+            throw failure(late);
         }
         return slot;
     }
@@ -118,7 +119,7 @@ public final class Lender<T> {
                 Waiter.Rejected<T> rejected = null;
                 if (slot != null) {
                     stamp = slot.stamp();
-                    rejected = knowsTime && isStale(slot, start)
+                    rejected = knowsTime && isStale(slot, stamp, start)
                             ? new Waiter.Rejected<>(slot, stamp, false, null)
                             : screen(slot, stamp);
                     if (rejected == null) {
@@ -155,15 +156,20 @@ public final class Lender<T> {
     }
 
     /** Tells whether the slot may have been idle for {@code validateAfter}; if not, notes that it is in use. */
-    private boolean isStale(Slot<T> slot, long start) {
-        long idle = start - slot.freshAt;
-        if (!slot.validates || idle <= 0) {
+    private boolean isStale(Slot<T> slot, long stamp, long start) {
+        if (!slot.validates) {
             return false;
         }
-        if (idle >= engine.limits().validateAfter()) {
+        long idle = start - slot.freshAt;
+        long validateAfter = engine.limits().validateAfter();
+        if (idle > 0 && idle >= validateAfter) {
             return true;
         }
-        slot.freshAt = start;
+        if (validateAfter == 0) {
+            slot.flagLease(stamp, Slot.SUSPECT);
+        } else if (idle > 0) {
+            slot.freshAt = start;
+        }
         return false;
     }
 
@@ -197,7 +203,7 @@ public final class Lender<T> {
         if (engine.limits().keepsStacks()) {
             slot.borrowStack = new Throwable("The resource was borrowed here");
         }
-        if (engine.hasTimers()) {
+        if (!engine.timers.isEmpty()) {
             long now = clock.now();
             slot.timed = true;
             slot.timedFrom = now;
@@ -212,18 +218,17 @@ public final class Lender<T> {
         // Whether an idle resource happens to be due for a check must not decide whether an interrupted thread is
         // served.
         boolean interrupted = Thread.interrupted();
-        Waiter<T> waiter = new Waiter<>(since, interrupted ? Patience.CHECK_ONLY : patience, keepsPlace);
+        long limit = interrupted
+                ? Math.min(timeoutNanos, engine.limits().nanos(PoolSettings.VALIDATION_TIMEOUT))
+                : timeoutNanos;
+        Waiter<T> waiter = new Waiter<>(since, limit, interrupted ? Patience.CHECK_ONLY : patience, keepsPlace);
         try {
             LockSupport.setCurrentBlocker(this); // Marks the thread as waiting here, for the deadlock report.
             try {
                 entries.join(waiter, rejected);
-                park(
-                        waiter,
-                        interrupted
-                                ? Math.min(timeoutNanos, engine.limits().nanos(PoolSettings.VALIDATION_TIMEOUT))
-                                : timeoutNanos);
+                park(waiter);
                 if (waiter.slot == null && waiter.verdict != null && waiter.verdict != Verdict.MISSED) {
-                    throw failure(waiter, timeoutNanos);
+                    throw failure(waiter);
                 }
             } finally {
                 LockSupport.setCurrentBlocker(null);
@@ -246,9 +251,9 @@ public final class Lender<T> {
     }
 
     /** Returns once the waiter has left the queue. */
-    private void park(Waiter<T> waiter, long timeoutNanos) {
+    private void park(Waiter<T> waiter) {
         while (waiter.slot == null && waiter.verdict == null) {
-            long left = timeoutNanos - (clock.now() - waiter.since);
+            long left = waiter.nanosLeft(clock.now());
             if (waiter.signalled) {
                 waiter.signalled = false;
                 entries.serve();
@@ -261,14 +266,14 @@ public final class Lender<T> {
         }
     }
 
-    private PoolException failure(Waiter<T> waiter, long timeoutNanos) {
+    private PoolException failure(Waiter<T> waiter) {
         Shortage shortage = waiter.shortage;
         if (shortage == null) {
             return new PoolClosedException(entries.name());
         }
         String why = Diagnosis.explain(shortage, table.all(), this, clock.now());
         if (waiter.verdict == Verdict.TIMED_OUT) {
-            String what = " had no resource to lend within " + PoolClock.describe(timeoutNanos);
+            String what = " had no resource to lend within " + PoolClock.describe(waiter.timeoutNanos);
             return new PoolTimeoutException("Pool " + entries.name() + what + ": " + why, shortage.cause());
         }
         boolean tooMany = waiter.verdict == Verdict.TOO_MANY;

@@ -40,13 +40,14 @@ public final class PartitionEntries<T> implements Partition.Owner<T> {
         this.clock = engine.runtime.clock();
         this.name = events.name();
         this.whenForgotten = whenForgotten;
-        this.partition = engine.maker.make(this, new UserFactory<>(factory), events, engine.limits());
+        this.partition =
+                engine.maker.apply(new Partition.Spec<>(this, new UserFactory<>(factory), events, engine.limits()));
     }
 
     /** Puts the partition into its pool. */
     void start() {
         if (!engine.enter((state, now) -> state.add(partition, now), (state, now) -> !state.isClosed())) {
-            throw new PoolClosedException(engine.name());
+            throw new PoolClosedException(engine.runtime.events().name());
         }
     }
 
@@ -60,7 +61,7 @@ public final class PartitionEntries<T> implements Partition.Owner<T> {
     }
 
     void leave(Waiter<T> waiter, boolean timedOut) {
-        engine.enter((state, now) -> state.touch(partition).leave(waiter, timedOut, state.hasRoom()));
+        engine.enter((state, now) -> state.touch(partition).leave(waiter, timedOut, now));
     }
 
     /** Has waiters served from the slots that are idle. */
@@ -93,15 +94,15 @@ public final class PartitionEntries<T> implements Partition.Owner<T> {
     }
 
     @Override
-    public void finishClean(Slot<T> slot) {
-        engine.enter((state, now) -> state.touch(partition).returnedClean(slot));
+    public void takeBack(Slot<T> slot, Slot.Outcome outcome, String reason, @Nullable Throwable cause) {
+        engine.enter((state, now) -> state.touch(partition).takeBack(slot, outcome, reason, cause));
     }
 
     /** The monitor ends a reset that takes too long, since only it can tell a hang from a freeze of the process. */
     @Override
     public void finishAfter(Slot<T> slot, Slot.Reset<T> reset) {
         long stamp = slot.stamp();
-        engine.enter((state, now) -> state.touch(partition).returnedDirty(slot, reset));
+        engine.enter((state, now) -> state.touch(partition).reset(slot, reset));
         long deadline = clock.now() + engine.limits().nanos(PoolSettings.RESET_TIMEOUT);
         boolean interrupted = false;
         while (slot.isReturning(stamp)) {
@@ -115,21 +116,6 @@ public final class PartitionEntries<T> implements Partition.Owner<T> {
         if (interrupted) {
             Thread.currentThread().interrupt();
         }
-    }
-
-    @Override
-    public void finishUnclean(Slot<T> slot, Throwable failure) {
-        engine.enter((state, now) -> state.touch(partition).returnedUnclean(slot, failure));
-    }
-
-    @Override
-    public void finishBroken(Slot<T> slot, @Nullable Throwable cause) {
-        engine.enter((state, now) -> state.touch(partition).returnedBroken(slot, cause));
-    }
-
-    @Override
-    public void finishAborted(Slot<T> slot, String reason) {
-        engine.enter((state, now) -> state.touch(partition).returnedAborted(slot, reason));
     }
 
     @Override
@@ -172,7 +158,7 @@ public final class PartitionEntries<T> implements Partition.Owner<T> {
     @Override
     public void callEnded(FactoryCall<T> call) {
         try {
-            engine.enter((state, now) -> state.touch(partition).callEnded(call, state.hasRoom(), now));
+            engine.enter((state, now) -> state.touch(partition).callEnded(call, now));
         } catch (OutOfMemoryError full) {
             // The call is marked as finished, so the next tick records it.
         }
@@ -186,8 +172,8 @@ public final class PartitionEntries<T> implements Partition.Owner<T> {
     @Override
     public long tick(long calledAt, long pausedNanos) {
         return engine.enter(
-                (state, now) -> state.tick(
-                        partition, pausedNanos, !clock.isReal() || now - calledAt < Monitor.PAUSE_NANOS, now),
+                (state, now) -> state.touch(partition)
+                        .tick(pausedNanos, clock.isReal() && now - calledAt >= Monitor.PAUSE_NANOS, now),
                 (state, now) -> state.endTick(partition, now));
     }
 

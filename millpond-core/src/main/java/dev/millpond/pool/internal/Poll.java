@@ -10,30 +10,33 @@ final class Poll {
     private static final long FIRST_SLEEP = 50_000;
     private static final long LONGEST_SLEEP = 10_000_000;
 
-    private Poll() {}
+    private final PoolClock clock;
 
-    /**
-     * Waits by the pool's clock or the real one, whichever passes first, so that a stopped clock cannot hang it.
-     *
-     * @param progress the time limit starts again whenever this changes
-     * @return whether the condition came true
-     */
-    static boolean until(PoolClock clock, BooleanSupplier done, long nanos, LongSupplier progress)
-            throws InterruptedException {
-        boolean result = await(clock, done, nanos, progress, true);
+    Poll(PoolClock clock) {
+        this.clock = clock;
+    }
+
+    /** Returns whether the condition came true in time. */
+    boolean until(BooleanSupplier done, long nanos) throws InterruptedException {
+        boolean result = await(done, nanos, () -> 0, true);
         if (!result && Thread.interrupted()) {
             throw new InterruptedException("Interrupted while draining");
         }
         return result;
     }
 
-    /** As {@link #until}, but keeps an interrupt for later. */
-    static void uninterruptibly(PoolClock clock, BooleanSupplier done, long nanos, LongSupplier progress) {
-        await(clock, done, nanos, progress, false);
+    /** Keeps an interrupt for later. */
+    void uninterruptibly(BooleanSupplier done, long nanos) {
+        await(done, nanos, () -> 0, false);
     }
 
-    private static boolean await(
-            PoolClock clock, BooleanSupplier done, long nanos, LongSupplier progress, boolean interruptible) {
+    /** As {@link #uninterruptibly}, but the time limit starts again whenever {@code progress} changes. */
+    void whileProgressing(BooleanSupplier done, long nanos, LongSupplier progress) {
+        await(done, nanos, progress, false);
+    }
+
+    /** Waits by the pool's clock or the real one, whichever passes first, so that a stopped clock cannot hang it. */
+    private boolean await(BooleanSupplier done, long nanos, LongSupplier progress, boolean interruptible) {
         long start = clock.now();
         long realStart = System.nanoTime();
         long seen = progress.getAsLong();

@@ -1,8 +1,8 @@
 package dev.millpond.pool.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.millpond.pool.Pool;
 import dev.millpond.pool.PoolControl;
 import dev.millpond.pool.internal.state.StateInvariants;
 import java.util.List;
@@ -12,15 +12,12 @@ public final class Invariants {
     private Invariants() {}
 
     public static void check(PoolControl pool) {
-        List<String> broken = ((ForwardingControl<?>) pool).engine.ask((state, now) -> StateInvariants.broken(state));
+        List<String> broken = ((PoolOperations<?>) pool).engine.ask((state, now) -> StateInvariants.broken(state));
         assertThat(broken).as("broken invariants").isEmpty();
     }
 
-    /** Has the next entry repair the state, as if an error had ended the last. */
-    public static void tear(PoolControl pool) {
-        assertThatThrownBy(() -> ((ForwardingControl<?>) pool).engine.enter((state, now) -> {
-                    throw new OutOfMemoryError("pretend");
-                }))
-                .isInstanceOf(OutOfMemoryError.class);
+    /** Tells whether a plain pool's next borrow would be one compare-and-set. */
+    public static boolean takesFastPath(Pool<?> pool) {
+        return ((PoolOperations<?>) pool).engine.ask((state, now) -> StateInvariants.takesFastPath(state));
     }
 }

@@ -66,7 +66,7 @@ class PauseTest {
                 lender.acquire().release(slot.stamp());
                 clock.advance(Duration.ofMillis(100));
             }
-            lender.engine().close(Duration.ZERO);
+            new PoolOperations<>(lender.engine()).close(Duration.ZERO);
             assertThat(checks).hasValue(1);
             assertThat(log.lines()).singleElement().asString().contains("stood still for 3600.0 s");
         }
@@ -84,8 +84,8 @@ class PauseTest {
 
         assertThat(lender.acquire()).isSameAs(slot);
         assertThat(checks).hasValue(1);
-        assertThat(lender.engine().stats().borrows()).isEqualTo(2);
-        lender.engine().close(Duration.ZERO);
+        assertThat(new PoolOperations<>(lender.engine()).stats().borrows()).isEqualTo(2);
+        new PoolOperations<>(lender.engine()).close(Duration.ZERO);
     }
 
     @Test
@@ -101,12 +101,12 @@ class PauseTest {
 
         freeze(lender, clock, Duration.ofMinutes(1));
         clock.advance(Duration.ofSeconds(4));
-        assertThat(lender.engine().stats().inUse()).isEqualTo(1);
+        assertThat(new PoolOperations<>(lender.engine()).stats().inUse()).isEqualTo(1);
         server.release();
         closer.join();
 
         assertThat(lender.acquire()).isSameAs(slot);
         assertThat(server.interrupts()).isZero();
-        lender.engine().close(Duration.ZERO);
+        new PoolOperations<>(lender.engine()).close(Duration.ZERO);
     }
 }

@@ -1,5 +1,7 @@
 package dev.millpond.jdbc.internal;
 
+import dev.millpond.pool.internal.PoolOperations;
+
 import dev.millpond.config.Setting;
 import dev.millpond.jdbc.internal.handle.ConnectionHandle;
 import dev.millpond.jdbc.internal.session.Recipe;
@@ -30,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 public final class ConnectionPool {
     private final SessionFactory factory;
     private final Lender<Session> lender;
-    private final Engine<Session> engine;
+    private final PoolOperations<Session> engine;
     private final MonotonicClock clock;
     private final long initializationFailTimeout;
 
@@ -42,7 +44,7 @@ public final class ConnectionPool {
         this.initializationFailTimeout = initializationFailTimeout;
         this.factory = new SessionFactory(spec.name(), recipe, clock);
         this.lender = Lender.start(factory, spec, suspended);
-        this.engine = lender.engine();
+        this.engine = new PoolOperations<>(lender.engine());
     }
 
     /** Returns the error for a borrow from a closed pool. */
@@ -146,7 +148,7 @@ public final class ConnectionPool {
         } catch (SQLException e) {
             throw new IllegalArgumentException(e.getMessage(), e);
         }
-        engine.reconfigure(old -> next.settings());
+        engine.change(old -> next.settings());
         if (!next.fits(before)) {
             engine.renew();
         } else if (!next.credentials().equals(before.credentials())

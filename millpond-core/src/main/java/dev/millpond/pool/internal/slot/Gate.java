@@ -7,7 +7,7 @@ public abstract class Gate {
 
     public static final int SUSPENDED = 1 << 1;
 
-    /** Newcomers must queue: a waiter has been overtaken for long enough, or every borrow needs a check. */
+    /** A waiter has been overtaken for long enough, so newcomers must queue. */
     public static final int IN_ORDER = 1 << 2;
 
     public static final int ROTATING = 1 << 3;

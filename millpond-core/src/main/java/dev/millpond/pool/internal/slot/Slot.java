@@ -20,6 +20,14 @@ public abstract class Slot<T> extends SlotState {
         void reset(T resource) throws Exception;
     }
 
+    /** How a lease ended; see the {@code finish} methods. */
+    public enum Outcome {
+        CLEAN,
+        UNCLEAN,
+        BROKEN,
+        ABORTED
+    }
+
     /** The ways out of the lock-free path. Each is called without the engine's lock. */
     public interface Owner<T> {
         /** Returns the name of the pool. */
@@ -34,15 +42,9 @@ public abstract class Slot<T> extends SlotState {
         /** Tells the timers that a lease is over. */
         void timeReturn(Slot<T> slot);
 
-        void finishClean(Slot<T> slot);
+        void takeBack(Slot<T> slot, Outcome outcome, String reason, @Nullable Throwable cause);
 
         void finishAfter(Slot<T> slot, Reset<T> reset);
-
-        void finishUnclean(Slot<T> slot, Throwable failure);
-
-        void finishBroken(Slot<T> slot, @Nullable Throwable cause);
-
-        void finishAborted(Slot<T> slot, String reason);
 
         void retire(Slot<T> slot, String reason);
     }
@@ -142,7 +144,7 @@ public abstract class Slot<T> extends SlotState {
         if (tryIdleFromReturning()) {
             becameIdle();
         } else {
-            owner.finishClean(this);
+            owner.takeBack(this, Outcome.CLEAN, "", null);
         }
     }
 
@@ -156,19 +158,19 @@ public abstract class Slot<T> extends SlotState {
     /** Logs that the resource could not be reset, replaces it, and has its siblings checked. */
     public final void finishUnclean(Throwable failure) {
         stopTiming();
-        owner.finishUnclean(this, failure);
+        owner.takeBack(this, Outcome.UNCLEAN, "its reset failed", failure);
     }
 
     /** Has the resource mended or replaced, and its siblings checked. */
     public final void finishBroken(@Nullable Throwable cause) {
         stopTiming();
-        owner.finishBroken(this, cause);
+        owner.takeBack(this, Outcome.BROKEN, "it was reported broken", cause);
     }
 
     /** Aborts, destroys and replaces the resource, with no doubt cast on its siblings. */
     public final void finishAborted(String reason) {
         stopTiming();
-        owner.finishAborted(this, reason);
+        owner.takeBack(this, Outcome.ABORTED, reason, null);
     }
 
     /** Has the resource replaced when it next comes back, or now if it is idle. May be called at any time. */

@@ -43,6 +43,7 @@ public final class Waiter<T> {
     /** When the borrow began. */
     public final long since;
 
+    public final long timeoutNanos;
     public final Patience patience;
 
     /** Whether it has been served once already, and so goes ahead of those who came later. */
@@ -72,8 +73,9 @@ public final class Waiter<T> {
     /** In a rotating pool, the slot whose turn it was, and which is being checked for this waiter. */
     public @Nullable Slot<T> inTurn;
 
-    public Waiter(long since, Patience patience, boolean keepsPlace) {
+    public Waiter(long since, long timeoutNanos, Patience patience, boolean keepsPlace) {
         this.since = since;
+        this.timeoutNanos = timeoutNanos;
         this.patience = patience;
         this.keepsPlace = keepsPlace;
     }
@@ -84,6 +86,10 @@ public final class Waiter<T> {
             signalled = true;
             LockSupport.unpark(thread);
         }
+    }
+
+    public long nanosLeft(long now) {
+        return timeoutNanos - (now - since);
     }
 
     /** Tells whether it has waited so long that newcomers may no longer overtake it. */

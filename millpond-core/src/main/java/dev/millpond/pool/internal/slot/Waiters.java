@@ -1,6 +1,7 @@
 package dev.millpond.pool.internal.slot;
 
 import dev.millpond.monitor.internal.Chain;
+import dev.millpond.pool.internal.slot.Waiter.Patience;
 import dev.millpond.pool.internal.slot.Waiter.Verdict;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -29,6 +30,12 @@ public final class Waiters<T> {
     /** Returns the waiter that is served next, which has also waited longest. */
     public @Nullable Waiter<T> head() {
         return head;
+    }
+
+    /** Returns the first waiter, if it waits for more than a check and its time is up. */
+    public @Nullable Waiter<T> firstTimedOut(long now) {
+        Waiter<T> first = head;
+        return first != null && first.patience != Patience.CHECK_ONLY && first.nanosLeft(now) <= 0 ? first : null;
     }
 
     public int size() {

@@ -90,7 +90,7 @@ final class Budget<M extends Budget.Member<M>> {
     /** The most new keys tried at once, which leaves the others room in the {@link CallQueue}. */
     private static final int MOST_TRYING = CallQueue.MOST_RUNNING / 2;
 
-    /** With no free place, all failing keys together may take one this often, or they could never recover. */
+    /** When keys that work fill the total, all failing keys together may take one place this often, or they could never recover. */
     private static final long PROBE_INTERVAL = 5 * Limits.SECOND;
 
     private static final long COLD_NANOS = 100_000_000;
@@ -199,7 +199,8 @@ final class Budget<M extends Budget.Member<M>> {
         Tier<M> fresh = new Tier<>(untried, triesInShare, Reach.FAIR);
         boolean freshFirst = waited(untried.first(), now) > waited(first.first(), now);
         return List.of(
-                new Tier<>(failing, probeDue ? Math.min(1, probes) : 0, Reach.FAIR),
+                new Tier<>(
+                        failing, probeDue ? Math.min(1, probes) : 0, trying + probing == 0 ? Reach.FAIR : Reach.NONE),
                 freshFirst ? fresh : worked,
                 freshFirst ? worked : fresh,
                 new Tier<>(more, more.size(), Reach.FAIR),
@@ -245,8 +246,8 @@ final class Budget<M extends Budget.Member<M>> {
         long coming = (long) max - places + freeing;
         for (Tier<M> tier : tiers(now)) {
             coming -= tier.count;
-            if (coming < 0 && tier.count > 0) {
-                return tier.reach == Reach.NONE ? null : tier;
+            if (coming < 0 && tier.count > 0 && tier.reach != Reach.NONE) {
+                return tier;
             }
         }
         return null;

@@ -245,7 +245,7 @@ final class Inventory<T> {
         replace(slot, reason, abortFirst);
     }
 
-    void replaceUnclean(Pooled<T> slot, Throwable failure) {
+    void replaceUnclean(Pooled<T> slot, @Nullable Throwable failure) {
         replaceBroken(slot, "its reset failed", false);
         events.log(Level.WARNING, "a resource could not be reset, so it is replaced", failure);
     }

@@ -2,6 +2,7 @@ package dev.millpond.pool.internal.state;
 
 import dev.millpond.monitor.Health;
 import dev.millpond.monitor.PoolStats;
+import dev.millpond.monitor.Sizing;
 import dev.millpond.monitor.internal.Chain;
 import dev.millpond.monitor.internal.Events;
 import dev.millpond.monitor.internal.Monitor;
@@ -21,7 +22,6 @@ import dev.millpond.pool.internal.slot.Waiter;
 import dev.millpond.pool.internal.slot.Waiter.Patience;
 import dev.millpond.pool.internal.slot.Waiter.Verdict;
 import dev.millpond.pool.internal.slot.Waiters;
-import dev.millpond.pool.internal.state.Budget.Need;
 import dev.millpond.pool.internal.state.FactoryCall.Kind;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * The resources and borrowers of a plain pool, or of one key. Its public methods record what happened; then
  * {@link Partitions#settle} has it {@link #settle} and {@link #publish}. It alone gives its parts orders.
  */
-public final class Partition<T> implements Budget.Member<Partition<T>> {
+public sealed class Partition<T> permits KeyPartition {
     /** Where slots, helpers and the monitor come back to the engine. All of it is called without the lock. */
     public interface Owner<T> extends Slot.Owner<T>, Watched {
         void callEnded(FactoryCall<T> call);
@@ -44,13 +44,11 @@ public final class Partition<T> implements Budget.Member<Partition<T>> {
         void forgotten();
     }
 
+    /** What is particular to one partition. */
+    public record Spec<T>(Owner<T> owner, UserFactory<T> factory, Events events, Limits limits) {}
+
     /** A resource that fails its first screening at this age or less counts as a failed creation. */
     private static final long NEWBORN_NANOS = Limits.SECOND;
-
-    /** How long a key with nothing is remembered after its last borrow; and one that is failing, after its last failure. */
-    private static final long EMPTY_KEY_MEMORY = Limits.SECOND;
-
-    private static final long FAILING_KEY_MEMORY = 10 * Limits.SECOND;
 
     // Safe to use without the lock.
     public final SlotTable<Pooled<T>> table;
@@ -61,61 +59,47 @@ public final class Partition<T> implements Budget.Member<Partition<T>> {
 
     final Inventory<T> inventory;
     final Supply<T> supply;
-    private final FactoryCalls<T> calls;
-    private final Sizer sizer;
+    final FactoryCalls<T> calls;
+    final Sizer sizer;
+    private final Status status;
     private final SlotUpkeep upkeep;
     private final Renewal<T> renewal = new Renewal<>();
-    private final Pace pace;
+    final Pace pace;
     private final Executor helpers;
-    private final boolean isKey;
 
-    // Its places in the lists of its pool, and what that last counted it as.
+    // Its places in the lists of its pool.
     final Chain.Link<Partition<T>> link = new Chain.Link<>(this);
     final Chain.Link<Partition<T>> unsettled = new Chain.Link<>(this);
-    private final Budget.Account<Partition<T>> account = new Budget.Account<>(this);
-    Health countedHealth = Health.HEALTHY;
-    int countedBusy;
 
-    private Limits limits;
+    Limits limits;
 
     /** The gate's bits that are not derived: CLOSED, SUSPENDED, TIMED and EVICTED. */
-    private int mode;
+    int mode;
 
     private boolean validates;
-    private long lastDemandAt;
+    long lastDemandAt;
 
     // Recorded for the next settling, which clears them.
     private @Nullable Waiter<T> newcomer;
     private boolean serveAtOnce;
     boolean justReturned;
 
-    Partition(
-            Owner<T> owner,
-            UserFactory<T> factory,
-            Events events,
-            PoolRuntime runtime,
-            PoolSpec spec,
-            CallQueue queue,
-            Limits limits) {
+    Partition(Spec<T> own, PoolRuntime runtime, PoolSpec pool, CallQueue queue) {
         long now = runtime.clock().now();
-        this.owner = owner;
-        this.events = events;
-        this.limits = limits;
-        this.isKey = events != runtime.events();
+        this.owner = own.owner;
+        this.events = own.events;
+        this.limits = own.limits;
         this.helpers = runtime::execute;
         this.table = new SlotTable<>(limits.max());
         this.inventory = new Inventory<>(table, owner::callEnded, queue, events);
         this.calls = inventory.calls;
-        this.supply = new Supply<>(factory, events, now);
+        this.supply = new Supply<>(own.factory, events, now);
+        Sizing sizing = limits.settings().get(PoolSettings.SIZING);
         this.sizer = new Sizer(
                 new SizingControl(
-                        runtime,
-                        events,
-                        spec.policy(),
-                        BuiltInPolicy::forResources,
-                        limits.settings().get(PoolSettings.SIZING),
-                        owner::policyAnswered),
+                        runtime, events, pool.policy(), BuiltInPolicy::forResources, sizing, owner::policyAnswered),
                 events);
+        this.status = new Status(inventory, supply.backoff, sizer, waiters);
         this.upkeep = new SlotUpkeep(events, now);
         this.pace = new Pace(now);
         this.watch = runtime.watch(events, owner);
@@ -168,47 +152,41 @@ public final class Partition<T> implements Budget.Member<Partition<T>> {
     }
 
     /** Takes out a waiter that gives up, unless it has its answer. */
-    public void leave(Waiter<T> waiter, boolean timedOut, boolean roomInTotal) {
-        if (waiter.slot == null && waiter.verdict == null) {
-            waiters.remove(waiter);
-            if (timedOut) {
-                inventory.counts.timeouts++;
-                waiters.turnAway(waiter, Verdict.TIMED_OUT, shortage(roomInTotal));
-            }
+    public void leave(Waiter<T> waiter, boolean timedOut, long now) {
+        if (waiter.slot != null || waiter.verdict != null) {
+            return;
+        }
+        waiters.remove(waiter);
+        Shortage shortage = timedOut ? shortage() : null;
+        // Those whose time is up too go with it, so that a crowd need not take the lock one by one.
+        for (Waiter<T> late = timedOut ? waiter : null; late != null; late = waiters.firstTimedOut(now)) {
+            inventory.counts.timeouts++;
+            waiters.turnAway(late, Verdict.TIMED_OUT, shortage);
         }
     }
 
-    // In each of these, a slot that is no longer RETURNING has been revoked, and the pool is destroying it.
-
-    public void returnedClean(Slot<T> slot) {
-        if (slot.tryOwn(Slot.RETURNING)) {
-            inventory.makeIdleOrDestroy((Pooled<T>) slot);
+    /** Takes a slot at the end of its lease, unless the pool has revoked that and is destroying the resource. */
+    public void takeBack(Slot<T> returned, Slot.Outcome outcome, String reason, @Nullable Throwable cause) {
+        if (!returned.tryOwn(Slot.RETURNING)) {
+            return;
+        }
+        Pooled<T> slot = (Pooled<T>) returned;
+        if (outcome == Slot.Outcome.CLEAN) {
+            inventory.makeIdleOrDestroy(slot);
             justReturned = true;
-        }
-    }
-
-    public void returnedDirty(Slot<T> slot, Slot.Reset<T> reset) {
-        if (slot.state() == Slot.RETURNING) {
-            inventory.reset((Pooled<T>) slot, reset);
-        }
-    }
-
-    public void returnedUnclean(Slot<T> slot, Throwable failure) {
-        if (slot.tryOwn(Slot.RETURNING)) {
-            inventory.replaceUnclean((Pooled<T>) slot, failure);
-        }
-    }
-
-    public void returnedBroken(Slot<T> slot, @Nullable Throwable cause) {
-        if (slot.tryOwn(Slot.RETURNING)) {
-            inventory.mendOrReplace((Pooled<T>) slot, "it was reported broken");
+        } else if (outcome == Slot.Outcome.UNCLEAN) {
+            inventory.replaceUnclean(slot, cause);
+        } else if (outcome == Slot.Outcome.ABORTED) {
+            inventory.replace(slot, reason, true);
+        } else {
+            inventory.mendOrReplace(slot, reason);
             events.log(Level.DEBUG, "a resource was reported broken", cause);
         }
     }
 
-    public void returnedAborted(Slot<T> slot, String reason) {
-        if (slot.tryOwn(Slot.RETURNING)) {
-            inventory.replace((Pooled<T>) slot, reason, true);
+    public void reset(Slot<T> slot, Slot.Reset<T> reset) {
+        if (slot.state() == Slot.RETURNING) {
+            inventory.reset((Pooled<T>) slot, reset);
         }
     }
 
@@ -292,13 +270,13 @@ public final class Partition<T> implements Budget.Member<Partition<T>> {
     // Helpers.
 
     /** Records how a call ended, unless that has been done. */
-    public void callEnded(FactoryCall<T> call, boolean roomInTotal, long now) {
+    public void callEnded(FactoryCall<T> call, long now) {
         if (!calls.contains(call)) {
             return;
         }
         serveAtOnce = true;
         if (call.kind == Kind.CREATE) {
-            creationEnded(call, roomInTotal, now);
+            creationEnded(call, now);
         } else if (call.kind == Kind.ASK_LOGIN) {
             calls.remove(call);
             if (call.yes) {
@@ -313,7 +291,7 @@ public final class Partition<T> implements Budget.Member<Partition<T>> {
         }
     }
 
-    private void creationEnded(FactoryCall<T> call, boolean roomInTotal, long now) {
+    private void creationEnded(FactoryCall<T> call, long now) {
         // The resource is on the books before its call goes off them, so that no error in between can lose it.
         Pooled<T> slot = null;
         if (call.created != null && call.slot == null) {
@@ -324,7 +302,7 @@ public final class Partition<T> implements Budget.Member<Partition<T>> {
         }
         calls.remove(call);
         if (slot != null) {
-            adopt(call, slot, roomInTotal, now);
+            adopt(call, slot, now);
             Duration took = Duration.ofNanos(now - call.begunAt);
             events.fire(listener -> listener.onCreate(events.name(), took));
         }
@@ -341,10 +319,10 @@ public final class Partition<T> implements Budget.Member<Partition<T>> {
         }
     }
 
-    private void adopt(FactoryCall<T> call, Pooled<T> slot, boolean roomInTotal, long now) {
+    private void adopt(FactoryCall<T> call, Pooled<T> slot, long now) {
         // A late result has no place. It comes before creations still in flight, since it serves a waiter now.
         boolean room = call.abandoned
-                ? inventory.places() - creating() < limits.max() && roomInTotal
+                ? inventory.places() - creating() < limits.max() && hasRoomInTotal()
                 : table.size() < limits.max();
         if (call.thrown != null) {
             inventory.destroy(slot, "it failed its first check", false);
@@ -389,7 +367,7 @@ public final class Partition<T> implements Budget.Member<Partition<T>> {
     private void refuse(Waiter<T> waiter, Verdict verdict) {
         inventory.counts.refused++;
         waiters.remove(waiter);
-        waiters.turnAway(waiter, verdict, shortage(true));
+        waiters.turnAway(waiter, verdict, shortage());
     }
 
     // Settling.
@@ -397,11 +375,7 @@ public final class Partition<T> implements Budget.Member<Partition<T>> {
     /** Serves waiters, starts the checks that are due, and decides whether a newcomer may wait. */
     void settle(long now) {
         if (!is(Gate.CLOSED | Gate.SUSPENDED)) {
-            boolean alwaysCheck = limits.validateAfter() == 0;
-            inventory.counts.waitNanos += waiters.serve(table, limits.rotating(), serveAtOnce || alwaysCheck, now);
-            if (alwaysCheck && (waiters.head() == null || !limits.rotating() || calls.onTime(Kind.CHECK) == 0)) {
-                inventory.checks.suspectAll();
-            }
+            inventory.counts.waitNanos += waiters.serve(table, limits.rotating(), serveAtOnce, now);
             inventory.startChecks(waiters.size());
         }
         serveAtOnce = false;
@@ -431,7 +405,7 @@ public final class Partition<T> implements Budget.Member<Partition<T>> {
         }
     }
 
-    /** Tells whether it wants another creation now. Only a plain pool probes a failing server when nobody asks. */
+    /** Tells whether it wants another creation now. */
     boolean wantsCreation(long now) {
         int size = table.size();
         int replacements = inventory.limitReplacements(sizer.ceiling(limits) - size);
@@ -440,7 +414,7 @@ public final class Partition<T> implements Budget.Member<Partition<T>> {
                 || (is(Gate.EVICTED) && unserved() == 0)) {
             return false;
         }
-        boolean oneMore = unserved() > 0 || (!isKey && supply.backoff.needsProbe());
+        boolean oneMore = unserved() > 0 || (probesUnasked() && supply.backoff.needsProbe());
         return size + creating() < sizer.growth.wanted(size, replacements, oneMore, sizer.limit(limits), limits)
                 && supply.mayCreate(calls, inventory.brokenAtSequence(), limits, now);
     }
@@ -465,9 +439,9 @@ public final class Partition<T> implements Budget.Member<Partition<T>> {
         }
     }
 
-    private void publishGate(long now) {
+    final void publishGate(long now) {
         Waiter<T> head = waiters.head();
-        boolean inOrder = (head != null && head.isDue(now)) || (validates && limits.validateAfter() == 0);
+        boolean inOrder = head != null && head.isDue(now);
         table.setGate(mode
                 | (inOrder ? Gate.IN_ORDER : 0)
                 | (limits.rotating() ? Gate.ROTATING : 0)
@@ -477,30 +451,43 @@ public final class Partition<T> implements Budget.Member<Partition<T>> {
 
     // The monitor.
 
+    /**
+     * Does the upkeep.
+     *
+     * @param pausedNanos how long the process has stood still since the last tick
+     * @param frozeAgain whether it has just done so again, which only the next tick will be told; no age can be judged
+     */
+    public final void tick(long pausedNanos, boolean frozeAgain, long now) {
+        endFinishedCalls(now);
+        if (pausedNanos > 0) {
+            allowForPause(pausedNanos, now);
+        }
+        if (!frozeAgain) {
+            keepUp(now);
+        }
+    }
+
     /** Takes a pause of the whole process off every age, and has everything checked. */
-    void allowForPause(long pausedNanos, long now) {
+    private void allowForPause(long pausedNanos, long now) {
         inventory.checks.suspectAll();
         table.all().stream().filter(Slot::isOut).forEach(slot -> slot.discount(pausedNanos, now));
         calls.all().forEach(call -> call.begunAt += Math.min(pausedNanos, now - call.begunAt));
-        if (validates && !isKey) {
+        if (validates && probesUnasked()) {
             String message = "the process stood still for " + PoolClock.describe(pausedNanos);
             events.log(Level.INFO, message + ", so every resource is checked before its next use", null);
         }
     }
 
-    void tick(boolean roomInTotal, boolean tooManyHung, long now) {
+    void keepUp(long now) {
         List<Pooled<T>> slots = table.all();
         Census census = Census.of(slots);
         long borrows = inventory.counts.borrows + census.lendings();
         long elapsed = pace.tick(borrows, now);
         int used = upkeep.tick(inventory, slots, limits, pace.borrowersReadClock(limits) ? 0 : Watched.USUAL_TICK, now);
         pace.noteActive(used > 0 || calls.awaited() > 0, now);
-        enforceTimeLimits(census.trusted() == 0, tooManyHung, now);
+        enforceTimeLimits(census.trusted() == 0, now);
         supply.tick(table.size() >= sizer.ceiling(limits), creating() > 0, now);
         supply.releaseFactories(inventory::uses, helpers);
-        if (isKey && supply.backoff.isTroubled() && nanosToForget(now) <= 0 && table.size() > 0) {
-            supply.backoff.endOutage();
-        }
         if (!is(Gate.CLOSED | Gate.SUSPENDED)) {
             // Threads spread over slots only as far as they collide, so the slots used show a peak between two ticks.
             int peak = limits.rotating() ? census.busy() : Math.max(census.busy(), used);
@@ -518,15 +505,16 @@ public final class Partition<T> implements Budget.Member<Partition<T>> {
                     elapsed,
                     now);
             resize(now);
-            renewOldest(roomInTotal, now);
-            FactoryCall<T> question = !isKey || isAskedFor() ? supply.nextLoginQuestion(calls, limits, now) : null;
+            renewOldest(now);
+            FactoryCall<T> question =
+                    probesUnasked() || isAskedFor() ? supply.nextLoginQuestion(calls, limits, now) : null;
             if (question != null) {
                 inventory.start(question);
             }
         }
     }
 
-    private void enforceTimeLimits(boolean nothingWorks, boolean tooManyHung, long now) {
+    private void enforceTimeLimits(boolean nothingWorks, long now) {
         // With every place stuck, a waiter's only hope is that one is freed early. Only one, as the server may be slow.
         boolean stuck = nothingWorks
                 && waiters.size() > 0
@@ -535,8 +523,8 @@ public final class Partition<T> implements Budget.Member<Partition<T>> {
         boolean secondAttempt = supply.backoff.isOverdue() && !supply.backoff.isOutage();
         for (FactoryCall<T> call : calls.all()) {
             long age = now - call.begunAt;
-            if (call.abandoned && tooManyHung && age >= FAILING_KEY_MEMORY) {
-                inventory.interruptCreation(call);
+            if (call.abandoned && call.kind == Kind.CREATE && age >= TimeLimits.SLOW_START && secondAttempt) {
+                creationHangs(call, now); // It was let off as slow, and no second attempt has followed.
             }
             if (!call.begun || call.abandoned || call.finished) {
                 continue;
@@ -564,11 +552,7 @@ public final class Partition<T> implements Budget.Member<Partition<T>> {
         if (call.kind != Kind.CREATE || is(Gate.CLOSED)) {
             return;
         }
-        boolean known = supply.backoff.isOutage();
-        supply.becameOverdue(call, now);
-        if (supply.backoff.isOutage()) {
-            creationInTrouble(!known, false);
-        }
+        creationHangs(call, now);
         // A slow creation may yet succeed, so one is interrupted only when too many have piled up.
         if (calls.abandonedCreations() >= TimeLimits.ABANDONED_CAP) {
             calls.all().stream()
@@ -576,6 +560,14 @@ public final class Partition<T> implements Budget.Member<Partition<T>> {
                     .findFirst()
                     .filter(oldest -> supply.timeLimits.interruptCreation(now - oldest.begunAt))
                     .ifPresent(inventory::interruptCreation);
+        }
+    }
+
+    private void creationHangs(FactoryCall<T> call, long now) {
+        boolean known = supply.backoff.isOutage();
+        supply.becameOverdue(call, now);
+        if (supply.backoff.isOutage()) {
+            creationInTrouble(!known, false);
         }
     }
 
@@ -595,11 +587,11 @@ public final class Partition<T> implements Budget.Member<Partition<T>> {
     }
 
     /** With room it creates first, so that no borrower waits; at the maximum it closes first. */
-    private void renewOldest(boolean roomInTotal, long now) {
+    private void renewOldest(long now) {
         // While nothing new can be had, an old resource is better than none.
         boolean calm = creating() + calls.onTime(Kind.DESTROY) == 0 && !supply.backoff.isOutage();
         Pooled<T> due = renewal.next(table.all(), calm, limits.nanos(PoolSettings.MAX_LIFETIME), now);
-        if (due != null && inventory.places() < sizer.ceiling(limits) && roomInTotal) {
+        if (due != null && inventory.places() < sizer.ceiling(limits) && hasRoomInTotal()) {
             inventory.requestReplacement();
         } else if (due != null) {
             inventory.retire(due, Renewal.reason(due), true);
@@ -611,125 +603,67 @@ public final class Partition<T> implements Budget.Member<Partition<T>> {
         if (waiters.size() > 0 || sizer.limit(limits) < table.size()) {
             return pace.schedule(Watched.URGENT_TICK);
         }
-        if (isKey && isEmpty()) {
-            return pace.schedule(Math.max(Watched.URGENT_TICK, nanosToForget(now)));
-        }
         pace.noteActive(calls.awaited() > 0 || isAskedFor(), now);
         return pace.schedule(Pace.within(pace.calmInterval(table.size() > 0, limits, now), supply.nanosToNextTry(now)));
     }
 
     /** Finishes what an error left half done. */
-    void recover(boolean roomInTotal, long now) {
+    void recover(long now) {
         waiters.recover();
         inventory.recount();
-        endFinishedCalls(roomInTotal, now);
+        endFinishedCalls(now);
         inventory.recover();
         pace.schedule(Long.MAX_VALUE);
     }
 
     /** Records the calls whose helpers could not. */
-    void endFinishedCalls(boolean roomInTotal, long now) {
+    private void endFinishedCalls(long now) {
         for (FactoryCall<T> call : calls.all()) {
             if (call.finished) {
-                callEnded(call, roomInTotal, now);
+                callEnded(call, now);
             }
         }
     }
 
-    // As one key among many.
-
-    Budget.Standing standing(boolean tooManyHung, long now) {
-        boolean failing = supply.backoff.isTroubled();
-        boolean untried = !failing && !supply.backoff.hasSucceeded();
-        boolean asked = unserved() > creating() || (sizer.growth.hasMissed() && !(tooManyHung && (failing || untried)));
-        Need need;
-        if (!wantsCreation(now)) {
-            need = Need.NONE;
-        } else if (failing || untried) {
-            need = !asked ? Need.NONE : failing ? Need.PROBE : Need.NEW;
-        } else {
-            need = !asked ? Need.SPARE : inventory.places() == 0 ? Need.FIRST : Need.MORE;
-        }
-        return new Budget.Standing(
-                need,
-                inventory.places(),
-                calls.onTime(Kind.DESTROY),
-                untried ? creating() : 0,
-                failing ? creating() : 0,
-                calls.abandonedCreations());
-    }
-
-    @Override
-    public Budget.Account<Partition<T>> account() {
-        return account;
-    }
-
-    @Override
-    public long waitedNanos(long now) {
-        Waiter<T> head = waiters.head();
-        return head == null ? -1 : Math.max(0, now - head.since);
-    }
-
-    @Override
-    public long idleNanos(long now) {
-        long coldest = -1;
-        for (Pooled<T> slot : table.all()) {
-            coldest = slot.state() == Slot.IDLE ? Math.max(coldest, slot.unchangedFor(now)) : coldest;
-        }
-        return coldest;
-    }
-
-    /** Destroys its coldest idle resource for another key. Returns false if it has none. */
-    boolean giveUpPlace(long now) {
-        return inventory.retireIdle(1, "another key needed its place", now) > 0;
-    }
-
-    /** Has each open lease come back through the lock. */
-    void reportReturns() {
-        table.all().forEach(slot -> slot.flagLease(slot.stamp(), Slot.REPORT_RETURN));
-    }
-
-    private boolean isEmpty() {
-        return inventory.places() + calls.awaited() + calls.abandoned() == 0 && !isAskedFor();
-    }
-
-    /** A key that is failing is remembered longer, or each borrower would start its retries afresh. */
-    private long nanosToForget(long now) {
-        long idleTimeout = limits.nanos(PoolSettings.IDLE_TIMEOUT);
-        if (!supply.backoff.isTroubled()) {
-            return Math.min(idleTimeout, EMPTY_KEY_MEMORY) - (now - lastDemandAt);
-        }
-        long quiet = Math.min(now - lastDemandAt, supply.backoff.quietNanos(now));
-        return Math.min(idleTimeout - quiet, Math.max(FAILING_KEY_MEMORY - quiet, supply.backoff.nanosToRetry(now)));
-    }
-
-    /** Closes a key that has nothing and is not wanted, and tells whether it did. */
-    boolean closeIfUnused(long now) {
-        boolean unused = isEmpty() && (is(Gate.EVICTED | Gate.CLOSED) || nanosToForget(now) <= 0);
-        if (unused) {
-            mode |= Gate.CLOSED;
-            publishGate(now);
-        }
-        return unused;
-    }
-
     // Questions.
 
-    private boolean is(int modeBits) {
+    final boolean is(int modeBits) {
         return (mode & modeBits) != 0;
     }
 
-    private int creating() {
+    final int creating() {
         return calls.onTime(Kind.CREATE);
     }
 
     /** Counts the waiters that no check in flight will serve. */
-    private int unserved() {
+    final int unserved() {
         return Math.max(0, waiters.size() - calls.onTime(Kind.CHECK));
     }
 
-    private boolean isAskedFor() {
+    final boolean isAskedFor() {
         return waiters.size() > 0 || sizer.growth.hasMissed();
+    }
+
+    /** Returns how long its first waiter has waited, or -1 if it has none. */
+    public final long waitedNanos(long now) {
+        Waiter<T> head = waiters.head();
+        return head == null ? -1 : Math.max(0, now - head.since);
+    }
+
+    /** Tells whether to probe a failing server. A plain pool always does, so that it learns when the trouble is over. */
+    boolean probesUnasked() {
+        return true;
+    }
+
+    /** Tells whether a total that it shares with others has a free place. */
+    boolean hasRoomInTotal() {
+        return true;
+    }
+
+    /** Says what, outside the partition, keeps it from growing. */
+    @Nullable
+    String heldBackBy() {
+        return null;
     }
 
     Health health() {
@@ -737,64 +671,22 @@ public final class Partition<T> implements Budget.Member<Partition<T>> {
     }
 
     Health health(Census census) {
-        if (is(Gate.CLOSED)) {
-            return Health.DOWN;
-        }
-        int working = census.trusted() + calls.onTime(Kind.CHECK);
-        if (supply.backoff.needsProbe() && !is(Gate.SUSPENDED)) {
-            return working == 0 ? Health.DOWN : Health.DEGRADED;
-        }
-        boolean checksAreLate = table.size() > 0 && calls.awaited() > 0 && calls.onTime(Kind.REPAIR) == 0;
-        boolean stalled =
-                working == 0 && (checksAreLate || supply.backoff.isUnfit() || Supply.excess(calls, limits) >= 0);
-        if (stalled || is(Gate.SUSPENDED) || watch.isFailing()) {
-            return Health.DEGRADED;
-        }
-        boolean cannotGrow = supply.backoff.isOutage() || census.busy() >= sizer.limit(limits);
-        return census.ready() == 0 && cannotGrow ? Health.SATURATED : Health.HEALTHY;
+        return status.health(census, mode, watch.isFailing(), limits);
     }
 
-    /** Adds its figures to a snapshot. */
-    void addTo(Counts sum, Census census) {
-        sum.add(inventory.counts);
-        sum.borrows += census.lendings();
-        sum.size += table.size();
-        sum.inUse += census.busy();
-        sum.waiting += waiters.size();
-        sum.creating += creating();
-        sum.overdue += calls.abandoned();
-        sum.lastFailure = sum.lastFailure != null ? sum.lastFailure : supply.backoff.failure();
+    /** Adds its figures to a snapshot, and returns its health. */
+    Health addTo(Counts sum) {
+        Census census = Census.of(table.all());
+        status.addTo(sum, census);
+        return health(census);
     }
 
     public PoolStats stats() {
-        Census census = Census.of(table.all());
         Counts sum = new Counts();
-        addTo(sum, census);
-        return sum.toStats(events, health(census), limits.min(), limits.max(), sizer.limit(limits), is(Gate.SUSPENDED));
+        return sum.toStats(events, addTo(sum), limits.min(), limits.max(), sizer.limit(limits), is(Gate.SUSPENDED));
     }
 
-    private Shortage shortage(boolean roomInTotal) {
-        String trouble = supply.trouble();
-        String reason = null;
-        if (is(Gate.SUSPENDED) || trouble != null) {
-            reason = is(Gate.SUSPENDED) ? "it is suspended" : trouble;
-        } else if (creating() > 0 || supply.backoff.isOverdue()) {
-            reason = "a resource is still being created, so the server may be slow or unreachable";
-        } else if (calls.awaited() > calls.awaited(Kind.RESET)) {
-            reason = "its resources are still being checked or closed, so the server may be slow or unreachable";
-        } else if (isKey && inventory.places() < sizer.limit(limits)) {
-            reason = roomInTotal
-                    ? "the creations of other keys hang, so new keys are tried slowly"
-                    : "it is exhausted at the total for all keys";
-        }
-        return new Shortage(
-                reason,
-                supply.backoff.failure(),
-                table.size(),
-                limits.max(),
-                sizer.limit(limits),
-                waiters.size(),
-                calls.abandoned(),
-                Supply.excess(calls, limits) >= 0);
+    private Shortage shortage() {
+        return status.shortage(mode, heldBackBy(), limits);
     }
 }

@@ -157,22 +157,4 @@ final class Supply<T> {
             events.log(Level.INFO, why + " after " + PoolClock.describe(backoff.outageNanos(now)), null);
         }
     }
-
-    /** Says what is wrong with creation, if anything is. */
-    @Nullable
-    String trouble() {
-        Refusal refusal = backoff.refusal();
-        if (refusal == Refusal.BUSY) {
-            return "the server has too many clients";
-        } else if (refusal == Refusal.CREDENTIALS) {
-            return "the server refuses the login";
-        } else if (refusal != null) {
-            return "the server is unreachable or creation fails";
-        } else if (backoff.isOutage()) {
-            return "creation hangs, so the server may be unreachable";
-        }
-        return backoff.isUnfit()
-                ? "new resources are unfit to lend, so the server may be accepting and then hanging up"
-                : null;
-    }
 }

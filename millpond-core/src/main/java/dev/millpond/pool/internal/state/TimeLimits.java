@@ -12,7 +12,7 @@ final class TimeLimits {
     private static final long ABORT_STEP = Limits.SECOND / 2;
 
     /** How slow a factory may be before its first creation, without that being called an outage. */
-    private static final long SLOW_START = 10 * Limits.SECOND;
+    static final long SLOW_START = 10 * Limits.SECOND;
 
     private static final long LONGEST_SPARED = 600 * Limits.SECOND;
 

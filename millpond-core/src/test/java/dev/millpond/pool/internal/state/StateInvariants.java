@@ -1,6 +1,7 @@
 package dev.millpond.pool.internal.state;
 
 import dev.millpond.pool.internal.slot.Slot;
+import dev.millpond.pool.internal.slot.SlotTable;
 import dev.millpond.pool.internal.slot.Waiter;
 import dev.millpond.pool.internal.slot.Waiters;
 import dev.millpond.pool.internal.state.FactoryCall.Kind;
@@ -18,7 +19,7 @@ public final class StateInvariants {
     public static List<String> broken(Partitions<?> state) {
         StateInvariants check = new StateInvariants();
         int places = 0;
-        for (Partition<?> partition : state.all()) {
+        for (Partition<?> partition : state.all.toList()) {
             check.calls(partition.inventory);
             check.slots(partition.inventory);
             check.waiters(partition.waiters);
@@ -26,6 +27,13 @@ public final class StateInvariants {
         }
         check.that(places == state.places(), "the total is the sum of the places");
         return check.broken;
+    }
+
+    public static boolean takesFastPath(Partitions<?> state) {
+        SlotTable<?> table = state.all.first().table;
+        return table.isGateOpen()
+                && table.all().stream()
+                        .noneMatch(slot -> slot.has(Slot.SUSPECT) || slot.screens || slot.resets || slot.hasHandles);
     }
 
     private void that(boolean holds, String invariant) {

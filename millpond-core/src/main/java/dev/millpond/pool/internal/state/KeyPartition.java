@@ -1,0 +1,145 @@
+package dev.millpond.pool.internal.state;
+
+import dev.millpond.monitor.Health;
+import dev.millpond.monitor.internal.PoolRuntime;
+import dev.millpond.monitor.internal.PoolSpec;
+import dev.millpond.monitor.internal.Watched;
+import dev.millpond.pool.PoolSettings;
+import dev.millpond.pool.internal.slot.Gate;
+import dev.millpond.pool.internal.slot.Slot;
+import dev.millpond.pool.internal.state.Budget.Need;
+import dev.millpond.pool.internal.state.FactoryCall.Kind;
+import org.jspecify.annotations.Nullable;
+
+/** The partition of one key: it creates only what the budget grants, probes only when asked, and ends when unused. */
+final class KeyPartition<T> extends Partition<T> implements Budget.Member<KeyPartition<T>> {
+    /** How long a key with nothing is remembered after its last borrow. */
+    private static final long EMPTY_KEY_MEMORY = Limits.SECOND;
+
+    /** How long one that is failing is remembered after its last borrow and failure. */
+    private static final long FAILING_KEY_MEMORY = 10 * Limits.SECOND;
+
+    /** Only asked, and told of ticks; the pool keeps it up to date. */
+    private final Budget<KeyPartition<T>> budget;
+
+    private final Budget.Account<KeyPartition<T>> account = new Budget.Account<>(this);
+
+    // What its pool last counted it as.
+    Health countedHealth = Health.HEALTHY;
+    int countedBusy;
+
+    KeyPartition(Spec<T> own, PoolRuntime runtime, PoolSpec pool, CallQueue queue, Budget<KeyPartition<T>> budget) {
+        super(own, runtime, pool, queue);
+        this.budget = budget;
+    }
+
+    @Override
+    boolean probesUnasked() {
+        return false;
+    }
+
+    @Override
+    boolean hasRoomInTotal() {
+        return budget.hasRoom();
+    }
+
+    @Override
+    @Nullable
+    String heldBackBy() {
+        if (inventory.places() >= sizer.limit(limits)) {
+            return null;
+        }
+        return budget.hasRoom()
+                ? "the creations of other keys hang, so new keys are tried slowly"
+                : "it is exhausted at the total for all keys";
+    }
+
+    @Override
+    void keepUp(long now) {
+        super.keepUp(now);
+        budget.tick(this);
+        if (supply.backoff.isTroubled() && nanosToForget(now) <= 0 && table.size() > 0) {
+            supply.backoff.endOutage(); // No probe will come to end it.
+        }
+        for (FactoryCall<T> call : calls.all()) {
+            if (call.abandoned && budget.hasTooManyHung() && now - call.begunAt >= TimeLimits.SLOW_START) {
+                inventory.interruptCreation(call);
+            }
+        }
+    }
+
+    @Override
+    long nextTick(long now) {
+        return isEmpty() ? pace.schedule(Math.max(Watched.URGENT_TICK, nanosToForget(now))) : super.nextTick(now);
+    }
+
+    Budget.Standing standing(long now) {
+        boolean failing = supply.backoff.isTroubled();
+        boolean untried = !failing && !supply.backoff.hasSucceeded();
+        boolean asked = unserved() > creating()
+                || (sizer.growth.hasMissed() && !(budget.hasTooManyHung() && (failing || untried)));
+        Need need;
+        if (!wantsCreation(now)) {
+            need = Need.NONE;
+        } else if (failing || untried) {
+            need = !asked ? Need.NONE : failing ? Need.PROBE : Need.NEW;
+        } else {
+            need = !asked ? Need.SPARE : inventory.places() == 0 ? Need.FIRST : Need.MORE;
+        }
+        return new Budget.Standing(
+                need,
+                inventory.places(),
+                calls.onTime(Kind.DESTROY),
+                untried ? creating() : 0,
+                failing ? creating() : 0,
+                calls.abandonedCreations());
+    }
+
+    @Override
+    public Budget.Account<KeyPartition<T>> account() {
+        return account;
+    }
+
+    @Override
+    public long idleNanos(long now) {
+        long coldest = -1;
+        for (Pooled<T> slot : table.all()) {
+            coldest = slot.state() == Slot.IDLE ? Math.max(coldest, slot.unchangedFor(now)) : coldest;
+        }
+        return coldest;
+    }
+
+    /** Destroys its coldest idle resource for another key. Returns false if it has none. */
+    boolean giveUpPlace(long now) {
+        return inventory.retireIdle(1, "another key needed its place", now) > 0;
+    }
+
+    /** Has each open lease come back through the lock. */
+    void reportReturns() {
+        table.all().forEach(slot -> slot.flagLease(slot.stamp(), Slot.REPORT_RETURN));
+    }
+
+    private boolean isEmpty() {
+        return inventory.places() + calls.awaited() + calls.abandoned() == 0 && !isAskedFor();
+    }
+
+    /** A key that is failing is remembered longer, or each borrower would start its retries afresh. */
+    private long nanosToForget(long now) {
+        long idleTimeout = limits.nanos(PoolSettings.IDLE_TIMEOUT);
+        if (!supply.backoff.isTroubled()) {
+            return Math.min(idleTimeout, EMPTY_KEY_MEMORY) - (now - lastDemandAt);
+        }
+        long quiet = Math.min(now - lastDemandAt, supply.backoff.quietNanos(now));
+        return Math.min(idleTimeout - quiet, Math.max(FAILING_KEY_MEMORY - quiet, supply.backoff.nanosToRetry(now)));
+    }
+
+    /** Closes a key that has nothing and is not wanted, and tells whether it did. */
+    boolean closeIfUnused(long now) {
+        boolean unused = isEmpty() && (is(Gate.EVICTED | Gate.CLOSED) || nanosToForget(now) <= 0);
+        if (unused) {
+            mode |= Gate.CLOSED;
+            publishGate(now);
+        }
+        return unused;
+    }
+}
