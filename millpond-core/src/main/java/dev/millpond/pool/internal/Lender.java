@@ -135,7 +135,7 @@ public final class Lender<T> {
                 }
             }
         } catch (Error | RuntimeException failure) {
-            if (slot != null) {
+            if (slot != null && slot.dropped < stamp) {
                 slot.dropped = stamp; // Harmless if it has been handed back, since the stamp then matches no lease.
             }
             throw failure;

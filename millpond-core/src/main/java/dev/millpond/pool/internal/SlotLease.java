@@ -82,7 +82,9 @@ final class SlotLease<T> implements Lease<T> {
                 slot.finishBroken(cause);
             }
         } catch (Error full) {
-            slot.dropped = stamp;
+            if (slot.dropped < stamp) {
+                slot.dropped = stamp;
+            }
             throw full;
         }
     }
@@ -96,7 +98,9 @@ final class SlotLease<T> implements Lease<T> {
                 resetAndFinish(slot.factory);
             }
         } catch (Error full) {
-            slot.dropped = stamp;
+            if (slot.dropped < stamp) {
+                slot.dropped = stamp;
+            }
             throw full;
         }
     }

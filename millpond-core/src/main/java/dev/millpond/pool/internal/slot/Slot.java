@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class Slot<T> extends SlotState {
     /** Stands for the stamp in {@link #dropped} when a lease was lost before anyone had read its stamp. */
-    public static final long ANY_LEASE = -1;
+    public static final long ANY_LEASE = Long.MAX_VALUE;
 
     /** Work that makes a resource clean. */
     @FunctionalInterface
@@ -65,7 +65,8 @@ public abstract class Slot<T> extends SlotState {
 
     /**
      * The stamp of a lease that its holder may have failed to end. The monitor replaces the resource if that lease is still
-     * unfinished. It is a field because a handler of a stack overflow can write one, but cannot make a call.
+     * unfinished. It is a field because a handler of a stack overflow can write one, but cannot make a call. A handler
+     * only ever raises it: its lease may have ended after all, and a later one have been dropped.
      */
     public volatile long dropped;
 
