@@ -16,4 +16,10 @@ public final class TaskTimeoutException extends PoolException {
     public boolean started() {
         return started;
     }
+
+    /** Records no stack: it would be a pool thread's, and taking it delays the other tasks that expire with this one. */
+    @Override
+    public synchronized Throwable fillInStackTrace() {
+        return this;
+    }
 }

@@ -28,6 +28,6 @@ final class CallerRunner extends Runner {
 
     @Override
     void reportError(String task, Error error) {
-        counters.report(task, "a task failed: " + task, error);
+        counters.report(task, "a task failed: ", error);
     }
 }

@@ -4,6 +4,7 @@ import dev.millpond.monitor.internal.PoolClock;
 import dev.millpond.monitor.internal.Watched;
 import dev.millpond.thread.TaskTimeoutException;
 import dev.millpond.thread.internal.Job.Ending;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
@@ -21,7 +22,7 @@ final class Deadlines {
     /** The most helpers that expire jobs at once; more than one only while callbacks on futures are slow. */
     private static final int MAX_HELPERS = 32;
 
-    /** Jobs that expire together share one description of the pool, up to this many. Fewer in a tick is slow going. */
+    /** Jobs that expire together share a message, up to this many. If fewer expire in a tick, a helper is added. */
     private static final int BATCH = 100;
 
     /** It stays pending until its job has been expired, so that the next tick retries if a helper runs out of memory. */
@@ -40,6 +41,18 @@ final class Deadlines {
             this.id = id;
             this.job = job;
             this.runningCode = runningCode;
+        }
+
+        boolean started() {
+            return runningCode != null;
+        }
+
+        long timeout() {
+            return started() ? job.runTimeout : job.queueTimeout;
+        }
+
+        boolean isLike(Deadline other) {
+            return started() == other.started() && timeout() == other.timeout() && job.name.equals(other.job.name);
         }
 
         @Override
@@ -91,7 +104,7 @@ final class Deadlines {
     void expireIfLate(ManagedJob<?> job) {
         Deadline deadline = job.queueDeadline;
         if (deadline != null && clock.now() - deadline.at >= 0 && job.isWaiting()) {
-            expire(deadline, poolState.get());
+            expire(deadline, message(deadline, poolState.get()));
         }
     }
 
@@ -107,8 +120,9 @@ final class Deadlines {
         return add(job.runTimeout, job, code);
     }
 
+    /** A helper that has taken it removes it itself. */
     void remove(@Nullable Deadline deadline) {
-        if (deadline != null) {
+        if (deadline != null && !deadline.takenByHelper.get()) {
             pending.remove(deadline);
         }
     }
@@ -156,18 +170,31 @@ final class Deadlines {
 
     private void expireDue() {
         try {
+            Deadline described = null;
             String state = "";
+            String message = "";
             int count = 0;
-            for (Deadline due; (due = firstUntaken()) != null && clock.now() - due.at >= 0; ) {
+            for (Deadline due : pending) {
+                if (clock.now() - due.at < 0) {
+                    break;
+                }
                 if (due.takenByHelper.compareAndSet(false, true)) {
                     try {
-                        state = count++ % BATCH == 0 ? poolState.get() : state;
-                        expire(due, state);
+                        if (count++ % BATCH == 0) {
+                            state = poolState.get();
+                            described = null;
+                        }
+                        if (described == null || !described.isLike(due)) {
+                            message = message(due, state);
+                            described = due;
+                        }
+                        expire(due, message);
                         pending.remove(due);
-                        expiredSinceTick.incrementAndGet();
-                    } finally {
+                    } catch (Throwable failure) {
                         due.takenByHelper.set(false);
+                        throw failure;
                     }
+                    expiredSinceTick.incrementAndGet();
                 }
             }
         } finally {
@@ -175,39 +202,34 @@ final class Deadlines {
         }
     }
 
-    private void expire(Deadline deadline, String state) {
-        ManagedJob<?> job = deadline.job;
-        boolean started = deadline.runningCode != null;
-        Object before = started || job.isWaiting() ? timeOut(job, started, state) : null;
-        if (before == null) {
-            if (started) {
-                // It may have been cancelled without an interrupt.
-                job.interruptIfRunningOn();
-            }
-            job.finishEnding();
-        } else if (job.given(deadline.runningCode != null ? deadline.runningCode : before) instanceof Future<?> given) {
-            given.cancel(false);
-        }
+    private String message(Deadline deadline, String state) {
+        String limit = PoolClock.describe(deadline.timeout());
+        String what = deadline.started()
+                ? " ran past its runTimeout of " + limit + ", and was interrupted"
+                : " expired after its queueTimeout of " + limit;
+        return "A task of thread pool " + pool + " (" + deadline.job.name + ")" + what + ": " + state;
     }
 
-    /** Returns what {@link Job#end} did. */
-    private @Nullable Object timeOut(ManagedJob<?> job, boolean started, String state) {
-        String what = started
-                ? " ran past its runTimeout of " + PoolClock.describe(job.runTimeout) + ", and was interrupted"
-                : " expired after its queueTimeout of " + PoolClock.describe(job.queueTimeout);
-        TaskTimeoutException timeout = new TaskTimeoutException(
-                "A task of thread pool " + pool + " (" + job.name + ")" + what + ": " + state, started);
+    private void expire(Deadline deadline, String message) {
+        ManagedJob<?> job = deadline.job;
+        TaskTimeoutException timeout = new TaskTimeoutException(message, deadline.started());
         Ending ending = new Ending(timeout, Ending.Cause.TIMEOUT);
         try {
-            Object before = job.end(ending, started);
+            Object before = deadline.started() || !job.isDone() ? job.end(ending, deadline.started()) : null;
             if (before != null) {
                 counters.timedOut.incrementAndGet();
-                counters.report(job.name, "a task timed out: " + job.name, timeout);
+                counters.report(job.name, "a task timed out: ", timeout);
                 job.settle(ending);
+                if (job.given(Objects.requireNonNullElse(deadline.runningCode, before)) instanceof Future<?> given) {
+                    given.cancel(false);
+                }
+            } else if (deadline.started()) {
+                // It may have been cancelled without an interrupt.
+                job.interruptIfStillRunning();
             }
-            return before;
         } finally {
             ending.released = true;
         }
+        job.finishEnding();
     }
 }

@@ -184,13 +184,13 @@ abstract class Job<T extends @Nullable Object> extends CompletableFuture<T> {
     /** Carries out the job's ending: interrupts its thread if that is called for, and fails its future. */
     final void settle(Ending ending) {
         if (ending.cause == Ending.Cause.CANCEL_AND_INTERRUPT || ending.cause == Ending.Cause.TIMEOUT) {
-            interruptIfRunningOn();
+            interruptIfStillRunning();
         }
         completeExceptionally(Objects.requireNonNull(ending.failure));
     }
 
     /** Interrupts the code of a job that has ended, if it is still running. */
-    final void interruptIfRunningOn() {
+    final void interruptIfStillRunning() {
         if (state instanceof Ending ending) {
             TaskThread thread = ending.hold.holder;
             if (thread != null) {

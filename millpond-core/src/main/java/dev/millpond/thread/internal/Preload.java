@@ -6,8 +6,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * Uses, before the first pool starts, the classes that submitting and cancelling need. A class that is first initialised
- * on a full stack or heap stays unusable for the whole process.
+ * Uses, before the first pool starts, the code that submitting, working and cancelling need. A class that is first
+ * initialised on a full stack or heap stays unusable for the whole process, and linking a VarHandle takes memory.
  */
 final class Preload {
     private Preload() {}
@@ -24,6 +24,9 @@ final class Preload {
         job.discard();
         Worker worker = new Worker();
         worker.countTurn();
+        Signals signals = new Signals(() -> {});
+        signals.trySearch(worker);
+        signals.endSearch(worker);
         new ConcurrentSkipListSet<Long>().add(worker.turns());
         TaskOptions.defaults().name();
         TimeUnit.values();

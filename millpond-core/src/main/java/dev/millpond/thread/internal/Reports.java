@@ -46,7 +46,7 @@ final class Reports {
                 stuck(census),
                 queued(census),
                 limits.capacity(),
-                completed(census),
+                census.completed() + counters.completedOnCaller.get(),
                 counters.failed.get(),
                 counters.cancelled.get(),
                 counters.timedOut.get(),
@@ -86,23 +86,12 @@ final class Reports {
         return full ? Health.SATURATED : Health.HEALTHY;
     }
 
-    /** Uses no {@code +}: its first use links JDK classes, which a full stack would leave unusable. */
     String state() {
-        Limits limits = engine.limits();
-        Census census = engine.census();
-        StringBuilder text = new StringBuilder();
-        text.append(census.busy()).append(" of ").append(census.threads());
-        text.append(" threads busy (maxThreads ").append(limits.max()).append("), ");
-        if (stuck(census) > 0) {
-            text.append(stuck(census)).append(" stuck, ");
-        }
-        text.append(queued(census)).append(" tasks queued (queueCapacity ").append(limits.capacity());
-        text.append("), ").append(completed(census)).append(" completed");
-        return text.append(census.startsFail() ? "; new threads cannot be started" : "")
-                .toString();
-    }
-
-    private long completed(Census census) {
-        return census.completed() + services.counters().completedOnCaller.get();
+        ThreadPoolStats stats = stats();
+        return stats.active() + " of " + stats.threads() + " threads busy (maxThreads " + stats.maxThreads() + "), "
+                + (stats.stuck() > 0 ? stats.stuck() + " stuck, " : "")
+                + stats.queued() + " tasks queued (queueCapacity " + stats.queueCapacity() + "), "
+                + stats.completed() + " completed"
+                + (engine.census().startsFail() ? "; new threads cannot be started" : "");
     }
 }

@@ -149,7 +149,7 @@ abstract class Runner {
             reportError(name, error);
             return error;
         }
-        counters.report(name, "a task failed: " + name, failure);
+        counters.report(name, "a task failed: ", failure);
         return null;
     }
 }

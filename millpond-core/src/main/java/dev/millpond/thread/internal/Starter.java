@@ -117,7 +117,7 @@ final class Starter {
             Thread.currentThread().setContextClassLoader(classLoader);
             WorkLoop loop = loops.apply(worker);
             if (worker.status == Worker.Status.STARTING) {
-                // Every new thread helps to start the rest, which so takes logarithmic time on a crowded machine.
+                // Each new thread helps to start the rest, so none waits for a long chain of starts.
                 for (Worker next; (next = engine.takeOrder()) != null; ) {
                     launchOrGiveUp(next);
                 }

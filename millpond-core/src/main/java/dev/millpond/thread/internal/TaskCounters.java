@@ -22,8 +22,8 @@ final class TaskCounters {
         this.events = events;
     }
 
-    void report(String task, String line, Throwable failure) {
-        events.log(Level.WARNING, line, failure);
+    void report(String task, String what, Throwable failure) {
+        events.log(Level.WARNING, what + task, failure);
         events.fire(listener -> listener.onTaskFailure(pool, task, failure));
     }
 

@@ -29,7 +29,7 @@ final class Timing {
         if (position < exactBelow) {
             return 1;
         }
-        // Hashed, so that a load that repeats itself cannot fall in step with the samples.
+        // Hashed, since every 256th task of a periodic load could always be the same kind of task.
         return (position * 0x9E3779B97F4A7C15L) >>> (Long.SIZE - SAMPLE_BITS) == 0 ? 1 << SAMPLE_BITS : 0;
     }
 
@@ -41,7 +41,7 @@ final class Timing {
         private long count;
         private long longest;
 
-        /** Nanoseconds, of which a long queue gathers more than a {@code long} holds. */
+        /** In nanoseconds. The waits of a long queue would overflow a {@code long}. */
         private double total;
 
         synchronized void add(long nanos, int weight) {

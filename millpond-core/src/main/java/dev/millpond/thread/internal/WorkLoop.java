@@ -76,6 +76,8 @@ final class WorkLoop extends Runner {
                 finishTurn(Timing.unwrap(item), error);
             }
             counters.workerCrashed(name, error);
+            // Otherwise a worker that cannot be replaced would crash again at once, for as long as the heap is full.
+            pause();
             return true;
         }
     }
@@ -87,14 +89,18 @@ final class WorkLoop extends Runner {
                 salvage(task, error, worker.endedTasks() == (worker.turns() + 1) / 2);
                 break;
             } catch (OutOfMemoryError stillFull) {
-                Thread.interrupted();
-                LockSupport.parkNanos(Watched.USUAL_TICK);
+                pause();
             }
         }
         if ((worker.turns() & 1) == 1) {
             worker.countTurn();
         }
         undoChangesToThread();
+    }
+
+    private static void pause() {
+        Thread.interrupted();
+        LockSupport.parkNanos(Watched.USUAL_TICK);
     }
 
     private @Nullable Object nextTask() {

@@ -17,6 +17,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** Time limits, with no threads: the test plays the monitor, the helpers and the worker. */
+@SuppressWarnings("FutureReturnValueIgnored")
 class DeadlinesTest {
     private static final long LIMIT = 500_000_000;
 
@@ -82,7 +83,7 @@ class DeadlinesTest {
         assertThat(Thread.currentThread().isInterrupted()).isTrue();
 
         job.release(thread);
-        job.interruptIfRunningOn();
+        job.interruptIfStillRunning();
         assertThat(Thread.interrupted()).isFalse();
     }
 
@@ -101,6 +102,17 @@ class DeadlinesTest {
         assertThat(jobs).allMatch(Job::isCompletedExceptionally);
         assertThat(descriptions).isEqualTo(10);
         assertThat(helpers).isEmpty();
+    }
+
+    @Test
+    void jobsThatExpireTogetherKeepTheirOwnNames() {
+        queued();
+        ManagedJob<String> other = new ManagedJob<>(ManagedJob.Code.of(() -> "ran", null, null), "other", LIMIT, 0);
+        deadlines.enterQueue(other);
+        tickAfter(LIMIT);
+        runHelper();
+
+        assertThatThrownBy(other::join).hasMessageContaining("(other)");
     }
 
     @Test

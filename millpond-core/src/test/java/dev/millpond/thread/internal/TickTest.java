@@ -51,6 +51,15 @@ class TickTest {
     }
 
     @Test
+    void aPoolAboveItsMinimumIsTickedSeveralTimesInAShortKeepAlive() {
+        pool.reconfigure(Unwatched.upTo(1).with(ThreadPoolSettings.KEEP_ALIVE, Duration.ofMillis(20)));
+        pool.execute(hang::enter);
+        await().until(() -> hang.stuck() == 1);
+
+        assertThat(tickAfter(1, 0)).isEqualTo(Duration.ofMillis(5).toNanos());
+    }
+
+    @Test
     void ticksAreUrgentOnlyWhileTasksWaitAndRareWhenIdle() {
         pool.execute(hang::enter);
         await().until(() -> hang.stuck() == 1);

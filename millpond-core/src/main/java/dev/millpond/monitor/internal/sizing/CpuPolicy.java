@@ -6,10 +6,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Demand, with a limit on busy workers that rises while tasks wait and cores are idle, and falls while the cores are
- * full. Workers that have been long on one task do not count against it, so no queue starves behind them.
+ * full. A worker that has been on one task for 100 ms does not count against it, so queued tasks still run.
  *
- * <p>The cores are full if the workers' CPU time says so, or if workers crowd for them: CPU time alone cannot tell
- * tasks that block from cores that something else is using.
+ * <p>The cores are full if the workers' CPU time says so, or if too many workers are runnable. CPU time alone is not
+ * enough: it is low both when tasks block and when another process has the cores.
  */
 public final class CpuPolicy implements BuiltInPolicy {
     private static final long WINDOW_NANOS = 25_000_000;
@@ -19,17 +19,17 @@ public final class CpuPolicy implements BuiltInPolicy {
     private static final double FULL_USE = 0.95;
 
     // Computing workers for each core. Between the two, the limit does not rise.
-    private static final double ROOMY = 1.5;
-    private static final double CROWDED = 2.5;
+    private static final double GROW_BELOW = 1.5;
+    private static final double CUT_ABOVE = 2.5;
 
     private static final double MOST_GROWTH = 4;
     private static final double CUT = 0.9;
 
     /** How many workers for each core may compute on long tasks without counting against the limit. */
-    private static final int HOGS_PER_CORE = 4;
+    private static final int UNCOUNTED_PER_CORE = 4;
 
     private final DemandPolicy demand = new DemandPolicy();
-    private final Progress progress = new Progress();
+    private final StandstillTimer standstillTimer = new StandstillTimer();
     private int limit;
 
     // The current window. Its CPU time is negative if none is open.
@@ -65,14 +65,14 @@ public final class CpuPolicy implements BuiltInPolicy {
         } else if (!queuedAtOpening && sample.waiting() > 0) {
             open(sample);
         }
-        int excused = excused(sample);
-        limit = Math.max(measured, Math.max(sample.minSize(), sample.cores() + excused));
+        int uncounted = uncounted(sample);
+        limit = Math.max(measured, Math.max(sample.minSize(), sample.cores() + uncounted));
         limit = Math.min(limit, sample.maxSize());
         if (limit == before) {
             return null;
         }
         String why;
-        if (limit > Math.max(before, measured) && excused > 0) {
+        if (limit > Math.max(before, measured) && uncounted > 0) {
             why = sample.stalled() + " of " + sample.busy() + " busy workers are on long tasks";
         } else if (measured == before) {
             why = "the pool has " + sample.cores() + " cores and " + sample.minSize() + " to " + sample.maxSize()
@@ -86,22 +86,26 @@ public final class CpuPolicy implements BuiltInPolicy {
     }
 
     private int measure(LoadSample sample, double use, double computing) {
-        double crowd = computing - CROWDED * sample.cores();
-        if (use > FULL_USE || crowd > 0) {
-            return Math.min(limit, (int) Math.min(CUT * sample.busy(), sample.busy() - crowd / 2));
+        double excess = computing - CUT_ABOVE * sample.cores();
+        if (use > FULL_USE || excess > 0) {
+            return Math.min(limit, (int) Math.min(CUT * sample.busy(), sample.busy() - excess / 2));
         }
-        // Idle cores say nothing about the tasks unless the queue was there all along.
-        if (use < IDLE_USE && computing < ROOMY * sample.cores() && queuedAtOpening && sample.waiting() > 0) {
-            double room = Math.min(1 / use, CROWDED * sample.cores() / computing);
+        // Idle cores mean that tasks block only if tasks were waiting throughout the window.
+        if (use < IDLE_USE && computing < GROW_BELOW * sample.cores() && queuedAtOpening && sample.waiting() > 0) {
+            double room = Math.min(1 / use, CUT_ABOVE * sample.cores() / computing);
             return Math.max(limit, (int) Math.ceil(sample.busy() * Math.min(MOST_GROWTH, room)));
         }
         return limit;
     }
 
-    /** Hogs may be spinning for a queued task, so more are excused for each second in which nothing completes. */
-    private int excused(LoadSample sample) {
-        long hogs = (1 + progress.standstillNanos(sample) / 1_000_000_000) * HOGS_PER_CORE * sample.cores();
-        return (int) Math.max(0, sample.stalled() - Math.max(0, sample.computing() - hogs));
+    /**
+     * Returns how many workers on long tasks do not count against the limit: all that block, and four for each core that
+     * compute. Those may be spinning for a queued task, so each second with no completion allows four more for each core.
+     */
+    private int uncounted(LoadSample sample) {
+        long allowed =
+                (1 + standstillTimer.standstillNanos(sample) / 1_000_000_000) * UNCOUNTED_PER_CORE * sample.cores();
+        return (int) Math.max(0, sample.stalled() - Math.max(0, sample.computing() - allowed));
     }
 
     private void open(LoadSample sample) {

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The pool itself keeps one creation in flight while work waits. This policy asks for more in a <i>surge</i>, when
  * work is completing but too slowly to clear the queue, and as a <i>rescue</i>, when a waiter is half way to its timeout. A
- * stalled server completes nothing, and so causes no surge.
+ * stalled server completes nothing, so it causes no surge.
  */
 public final class DemandPolicy implements BuiltInPolicy {
     private static final String FITS = "the size fits the load";
@@ -19,14 +19,14 @@ public final class DemandPolicy implements BuiltInPolicy {
     private static final long SLOWEST_HALVING_NANOS = 1_000_000_000;
 
     private final PeakMemory peaks = new PeakMemory();
-    private final Flow flow = new Flow();
+    private final QueueRates rates = new QueueRates();
     private SizingDecision decision = SizingDecision.of(0, FITS);
 
     private boolean started;
     private long previousAt;
     private long previousCompletions;
     private long halvedAt;
-    private long mostKept = NO_LIMIT;
+    private long mostToKeep = NO_LIMIT;
 
     /** The size that the latest surge or rescue aims at; 0 once the queue has gone. */
     private int goal;
@@ -36,9 +36,9 @@ public final class DemandPolicy implements BuiltInPolicy {
         return decide(sample, NO_LIMIT, null);
     }
 
-    /** Makes what is beyond {@code count} surplus, whatever the peak was. */
+    /** Lets the pool shrink to {@code count}, even if the remembered peak is higher. */
     void keepAtMost(long count) {
-        mostKept = count;
+        mostToKeep = count;
     }
 
     /** Decides under another policy's limit, which comes with a reason when it has just changed. */
@@ -49,7 +49,7 @@ public final class DemandPolicy implements BuiltInPolicy {
             halvedAt = sample.nanoTime();
         }
         remember(sample, limit);
-        flow.add(sample);
+        rates.add(sample);
         goal = Math.min(goal, sample.waiting() == 0 ? 0 : wanted(sample, limit));
         String growth = sample.waiting() == 0 ? null : grow(sample, limit);
         int surplus = surplusDue(sample);
@@ -73,7 +73,7 @@ public final class DemandPolicy implements BuiltInPolicy {
         return decision;
     }
 
-    /** A peak between two samples is dated to the first, so that it ages when a clock jumps. */
+    /** Dates a peak between two samples to the earlier one, so that a jump of the clock makes it old. */
     private void remember(LoadSample sample, int limit) {
         int all = Math.max(sample.busy(), Math.min(limit, sample.size() + Math.min(1, sample.creating())));
         peaks.record(sample.waited() ? all : sample.peakBusy(), previousAt, sample.memoryNanos());
@@ -103,11 +103,14 @@ public final class DemandPolicy implements BuiltInPolicy {
                 : load + ", and the queue is not clearing soon enough";
     }
 
-    /** A few more units are cheap, so a step aims to clear the queue at once. A leap, up to double, takes its time. */
+    /**
+     * Returns the larger of two sizes: up to eight more, to clear the queue in half the time of a creation; and up to
+     * double, to clear it in the time of two.
+     */
     private int surgeSize(LoadSample sample) {
         double creation = (double) sample.creationNanos();
-        double step = Math.min(flow.sizeToClear(creation / 2), (double) sample.size() + STEP);
-        double leap = Math.min(flow.sizeToClear(creation * 2), 2.0 * sample.size());
+        double step = Math.min(rates.sizeToClear(creation / 2), (double) sample.size() + STEP);
+        double leap = Math.min(rates.sizeToClear(creation * 2), 2.0 * sample.size());
         return (int) Math.ceil(Math.max(step, leap));
     }
 
@@ -120,14 +123,14 @@ public final class DemandPolicy implements BuiltInPolicy {
         }
         halvedAt += periods * period;
         int peak = peaks.highest(sample.nanoTime(), sample.memoryNanos());
-        long keep = Math.max(Math.max(sample.minSize(), sample.busy()), Math.min(peak + peak / 8L, mostKept));
+        long keep = Math.max(Math.max(sample.minSize(), sample.busy()), Math.min(peak + peak / 8L, mostToKeep));
         long surplus = Math.max(0, sample.size() - keep);
         return (int) (surplus - (surplus >> Math.min(periods, Integer.SIZE)));
     }
 
     private String whyShrink(LoadSample sample, int limit) {
         int peak = peaks.highest(sample.nanoTime(), sample.memoryNanos());
-        if (peak + peak / 8L > mostKept) {
+        if (peak + peak / 8L > mostToKeep) {
             return "only " + limit + " of " + sample.size() + " may be in use";
         }
         return (peak == 0 ? "none" : "at most " + peak) + " of " + sample.size() + " needed in the last "

@@ -19,7 +19,7 @@ final class Epoch {
      * @param queued whether borrowers waited for most of it
      */
     record Reading(double busy, long completions, long nanos, boolean queued) {
-        boolean isSound() {
+        boolean hasEnoughCompletions() {
             return completions >= FEWEST_COMPLETIONS;
         }
 
@@ -33,8 +33,8 @@ final class Epoch {
         }
 
         /**
-         * Whether this size is worth having over a smaller one: half as many again must get 6% more done. It compares
-         * the lengths of leases, which unlike throughput do not follow the rate of arrivals.
+         * Whether this size is worth having over a smaller one: 50% more resources must get 6% more done. It compares
+         * the lengths of leases, because throughput also changes with the rate of arrivals.
          */
         boolean beats(Reading smaller) {
             if (smaller.queued && smaller.perSecond() < 0.85 * perSecond()) {
@@ -77,7 +77,7 @@ final class Epoch {
         }
         long step = sample.nanoTime() - previousAt;
         previousAt = sample.nanoTime();
-        // The first waiter prompts a sample, which therefore says nothing of the time before it.
+        // Each step counts at the previous sample's values: a new waiter triggers a sample, so this one is biased.
         busyNanos += (double) previousBusy * step;
         previousBusy = sample.busy();
         queuedNanos += wasQueued ? step : 0;

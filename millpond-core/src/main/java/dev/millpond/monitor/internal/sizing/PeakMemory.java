@@ -2,7 +2,7 @@ package dev.millpond.monitor.internal.sizing;
 
 /**
  * The highest value of a sliding window, in constant space. Each tenth of the window keeps its highest value and when
- * that was last seen, so the window's peak is forgotten on time, and a lesser value up to a tenth early.
+ * that was last seen, so the peak expires on time. A lower value in the same tenth is lost with it.
  */
 final class PeakMemory {
     private static final int SPANS = 10;

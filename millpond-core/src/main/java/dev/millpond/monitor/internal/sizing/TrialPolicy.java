@@ -8,9 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Demand, with a limit on leases that is found by trial: it moves the limit, measures one epoch, and keeps the larger
- * of the two sizes only if that gets more done. A move that wins is repeated. One that loses is undone: after a
- * cut comes a raise, and after a raise a rest. When nothing completes under the limit, the holders may be waiting for second
- * resources, so the limit gives way.
+ * of the two sizes only if that gets more done. A move that wins is repeated. One that loses is undone: a lost
+ * cut is followed by a raise, and a lost raise by a rest. When nothing completes under the limit, each holder may be waiting
+ * for a second resource, so the limit is widened.
  */
 public final class TrialPolicy implements BuiltInPolicy {
     private static final double STEP = 1.5;
@@ -18,26 +18,26 @@ public final class TrialPolicy implements BuiltInPolicy {
     private static final long SETTLING_NANOS = 1_000_000_000;
     private static final long RETRY_CUT_NANOS = 30_000_000_000L;
 
-    // With this few in use, and a queue or none, a cut has too little to gain.
-    private static final double FEW_QUEUED = 2.5;
-    private static final double FEW = 8;
+    // No cut is tried unless more than this many are in use: with borrowers waiting, and without.
+    private static final double FEWEST_TO_CUT_QUEUED = 2.5;
+    private static final double FEWEST_TO_CUT = 8;
 
     // A standstill is at least this long, and this many of the usual gaps between completions.
     private static final long STANDSTILL_NANOS = 50_000_000;
     private static final int STANDSTILL_GAPS = 8;
 
-    /** An epoch with a standstill this long in it would mislead. */
+    /** A standstill this long restarts the epoch, whose throughput would otherwise say nothing about the limit. */
     private static final long STALL_NANOS = 250_000_000;
 
     private record Trial(boolean cut, int limitBefore, Reading before, long startedAt) {}
 
     private final DemandPolicy demand = new DemandPolicy();
-    private final Progress progress = new Progress();
+    private final StandstillTimer standstillTimer = new StandstillTimer();
     private final Epoch epoch = new Epoch();
     private int limit = NO_LIMIT;
     private double gapNanos;
 
-    // A trial is settling until its limit has taken effect. Between trials the policy rests, and then watches.
+    // A trial is settling until its limit has taken effect. After a lost raise, none starts for restingEpochs.
     private @Nullable Trial trial;
     private boolean settling;
     private int restingEpochs;
@@ -46,28 +46,30 @@ public final class TrialPolicy implements BuiltInPolicy {
     private int waitingAtRest;
     private boolean preferCut = true;
 
-    /** The mean lease when a cut last lost, drawn towards shorter ones since. Twice as long suggests contention. */
-    private double healthyHold;
+    /** The usual length of a lease: its mean when a cut last lost, lowered by shorter epochs since. */
+    private double usualHoldNanos;
 
+    /** Epochs in a row, up to 2, whose leases took over twice as long as usual, which suggests contention. */
     private int slowEpochs;
+
     private long cutLostAt;
 
     @Override
     public SizingDecision decide(LoadSample sample) {
-        long standstill = progress.standstillNanos(sample);
+        long standstill = standstillTimer.standstillNanos(sample);
         boolean stuck = standstill >= Math.max(STANDSTILL_NANOS, STANDSTILL_GAPS * gapNanos)
                 && limit < sample.maxSize()
                 && sample.busy() >= limit;
         if (standstill >= STALL_NANOS) {
             epoch.restart(sample);
         }
-        String reason = stuck ? giveWay(sample, standstill) : observe(sample);
-        // Room for the next trial is kept, and the rest is given back to the server.
+        String reason = stuck ? widenLimit(sample, standstill) : observe(sample);
+        // Keeps twice the limit, for the next raise, and lets the pool close the rest.
         demand.keepAtMost(2L * (trial == null ? limit : Math.max(limit, trial.limitBefore)));
         return demand.decide(sample, limit, reason);
     }
 
-    private String giveWay(LoadSample sample, long standstill) {
+    private String widenLimit(LoadSample sample, long standstill) {
         long wider = trial != null && trial.cut ? trial.limitBefore : 2L * sample.busy();
         limit = (int) Math.min(sample.maxSize(), wider);
         trial = null;
@@ -90,11 +92,11 @@ public final class TrialPolicy implements BuiltInPolicy {
         if (reading == null) {
             return null;
         }
-        if (reading.isSound()) {
+        if (reading.hasEnoughCompletions()) {
             gapNanos = 1e9 / reading.perSecond();
-            healthyHold -= Math.max(0, healthyHold - reading.holdNanos()) / 4;
+            usualHoldNanos -= Math.max(0, usualHoldNanos - reading.holdNanos()) / 4;
         }
-        slowEpochs = reading.holdNanos() > 2 * healthyHold ? Math.min(2, slowEpochs + 1) : 0;
+        slowEpochs = reading.holdNanos() > 2 * usualHoldNanos ? Math.min(2, slowEpochs + 1) : 0;
         if (trial != null) {
             return judge(trial, reading, sample);
         }
@@ -121,7 +123,8 @@ public final class TrialPolicy implements BuiltInPolicy {
 
     private @Nullable String judge(Trial ended, Reading after, LoadSample sample) {
         trial = null;
-        boolean largerWins = !after.isSound() || (ended.cut ? ended.before.beats(after) : after.beats(ended.before));
+        boolean largerWins =
+                !after.hasEnoughCompletions() || (ended.cut ? ended.before.beats(after) : after.beats(ended.before));
         if (largerWins != ended.cut) {
             preferCut = ended.cut;
             lastRestEpochs = 0;
@@ -129,7 +132,7 @@ public final class TrialPolicy implements BuiltInPolicy {
         }
         if (ended.cut) {
             cutLostAt = sample.nanoTime();
-            healthyHold = ended.before.holdNanos();
+            usualHoldNanos = ended.before.holdNanos();
             slowEpochs = 0;
         } else {
             // The first losses may be noise, so rests start short.
@@ -150,8 +153,8 @@ public final class TrialPolicy implements BuiltInPolicy {
                 || (won != null && won.cut)
                 || (reading.queued() && sample.nanoTime() - cutLostAt >= RETRY_CUT_NANOS);
         boolean mayCut = cutDue
-                && reading.isSound()
-                && reading.busy() > (reading.queued() ? FEW_QUEUED : FEW)
+                && reading.hasEnoughCompletions()
+                && reading.busy() > (reading.queued() ? FEWEST_TO_CUT_QUEUED : FEWEST_TO_CUT)
                 && sample.creating() == 0;
         if (!mayCut && !mayRaise) {
             return null;

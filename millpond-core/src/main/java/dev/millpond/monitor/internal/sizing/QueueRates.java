@@ -3,7 +3,7 @@ package dev.millpond.monitor.internal.sizing;
 import dev.millpond.monitor.LoadSample;
 
 /** The recent rates at which work joins a queue and is served. It starts afresh with each queue. */
-final class Flow {
+final class QueueRates {
     private static final double MEMORY_NANOS = 30e6;
 
     private long previousAt;

@@ -2,19 +2,19 @@ package dev.millpond.monitor.internal.sizing;
 
 import dev.millpond.monitor.LoadSample;
 
-/** Notices when work waits and nothing completes. */
-final class Progress {
+/** Measures how long work has waited with nothing completing. */
+final class StandstillTimer {
     private boolean wasQueued;
     private long completions;
-    private long movedAt;
+    private long lastProgressAt;
 
-    /** Takes each sample, and returns for how long that has been so. */
+    /** Must be given every sample. */
     long standstillNanos(LoadSample sample) {
         if (!wasQueued || sample.waiting() == 0 || sample.completions() != completions) {
-            movedAt = sample.nanoTime();
+            lastProgressAt = sample.nanoTime();
         }
         wasQueued = sample.waiting() > 0;
         completions = sample.completions();
-        return sample.nanoTime() - movedAt;
+        return sample.nanoTime() - lastProgressAt;
     }
 }
