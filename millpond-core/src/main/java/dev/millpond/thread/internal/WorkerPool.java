@@ -13,9 +13,11 @@ import dev.millpond.thread.TaskOptions;
 import dev.millpond.thread.ThreadPool;
 import dev.millpond.thread.ThreadPoolSettings;
 import dev.millpond.thread.ThreadPoolStats;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -191,10 +193,15 @@ public final class WorkerPool implements ThreadPool {
         ManagedJob<T> job = new ManagedJob<>(
                 ManagedJob.Code.of(code, null, decorator),
                 options.name().orElseGet(() -> Job.nameOf(task)),
-                options.queueTimeout().map(Setting::nanos).orElse(limits.queueTimeout()),
-                options.runTimeout().map(Setting::nanos).orElse(limits.runTimeout()));
+                nanosOr(options.queueTimeout(), limits.queueTimeout()),
+                nanosOr(options.runTimeout(), limits.runTimeout()));
         admit(job);
         return job;
+    }
+
+    /** Uses no lambda: on a full stack, linking one that boxes can leave a class of the JDK unusable. */
+    private static long nanosOr(Optional<Duration> time, long otherwise) {
+        return time.isPresent() ? Setting.nanos(time.get()) : otherwise;
     }
 
     private void admit(ManagedJob<?> job) {

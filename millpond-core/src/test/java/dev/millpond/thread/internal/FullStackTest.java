@@ -63,7 +63,7 @@ class FullStackTest {
                 try {
                     for (Call call : Call.values()) {
                         // The first use loads classes, which takes far more stack than the call itself.
-                        sweep(call, 16);
+                        sweep(call, 2);
                         assertThat(sweep(call, 1)).as("overflows of %s", call).isPositive();
                     }
                     System.out.println("all healed");
