@@ -27,9 +27,6 @@ final class Connection {
 
     private volatile @Nullable PooledSocket handle;
 
-    /** Whether a borrower has had it. */
-    volatile boolean borrowed;
-
     Connection(String address, Wire wire, Socket top, int readTimeout, boolean oneWay) throws IOException {
         this.address = address;
         this.wire = wire;

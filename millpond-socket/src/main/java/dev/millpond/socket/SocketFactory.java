@@ -15,19 +15,17 @@ import dev.millpond.config.Setting;
 import dev.millpond.config.Settings;
 import dev.millpond.config.SettingsException;
 import dev.millpond.pool.RemoteFactory;
+import dev.millpond.pool.RemoteFactory.Refusal;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.ProtocolException;
 import java.net.Socket;
-import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLContext;
 import javax.security.auth.login.LoginException;
 import org.jspecify.annotations.Nullable;
 
 /** Opens and looks after sockets. What the pool keeps is an ended handle, which leads to its {@link Connection}. */
 final class SocketFactory implements RemoteFactory<PooledSocket> {
-    private static final long LEAST_PROBATION_NANOS = 100_000_000;
-
     private final Settings settings;
     private final String host;
     private final int port;
@@ -35,12 +33,6 @@ final class SocketFactory implements RemoteFactory<PooledSocket> {
     private final @Nullable Tls tls;
     private final Conversation handshake;
     private final Conversation ping;
-
-    /**
-     * Set when a socket went bad before its first borrower. A server that accepts and at once closes or greets would
-     * have the pool reconnect without pause, so new sockets are then watched for a moment, and fail as creations.
-     */
-    private volatile boolean onProbation;
 
     SocketFactory(
             Settings settings,
@@ -84,17 +76,12 @@ final class SocketFactory implements RemoteFactory<PooledSocket> {
 
     @Override
     public PooledSocket create() throws Exception {
-        long start = System.nanoTime();
         Connection connection = connect();
         try {
             connection.converse(handshake);
-            if (onProbation) {
-                TimeUnit.NANOSECONDS.sleep(Math.max(LEAST_PROBATION_NANOS, System.nanoTime() - start));
-            }
-            if (!isQuiet(connection)) {
+            if (!connection.isQuiet()) {
                 throw new ProtocolException(address + " closed a new socket, or sent bytes that no handshake read");
             }
-            onProbation = false;
             PooledSocket kept = connection.lend();
             connection.takeBack();
             return kept;
@@ -122,14 +109,6 @@ final class SocketFactory implements RemoteFactory<PooledSocket> {
         }
     }
 
-    private boolean isQuiet(Connection connection) {
-        boolean quiet = connection.isQuiet();
-        if (!quiet && !connection.borrowed) {
-            onProbation = true;
-        }
-        return quiet;
-    }
-
     @Override
     public Refusal refusal(Throwable failure) {
         return failure instanceof LoginException ? Refusal.CREDENTIALS : Refusal.UNREACHABLE;
@@ -138,7 +117,7 @@ final class SocketFactory implements RemoteFactory<PooledSocket> {
     @Override
     public boolean validate(PooledSocket socket) throws Exception {
         Connection connection = socket.connection();
-        if (!isQuiet(connection)) {
+        if (!connection.isQuiet()) {
             return false;
         }
         connection.converse(ping);
@@ -147,12 +126,11 @@ final class SocketFactory implements RemoteFactory<PooledSocket> {
 
     @Override
     public boolean isLendable(PooledSocket socket) {
-        return isQuiet(socket.connection());
+        return socket.connection().isQuiet();
     }
 
     @Override
     public PooledSocket handle(PooledSocket socket) {
-        socket.connection().borrowed = true;
         return socket.connection().lend();
     }
 

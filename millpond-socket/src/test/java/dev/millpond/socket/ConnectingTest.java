@@ -22,7 +22,6 @@ import java.net.SocketTimeoutException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -116,30 +115,21 @@ class ConnectingTest {
     }
 
     @Test
-    void aGreetingThatNoHandshakeReadsComesToFailCreations() throws Exception {
+    void aGreetingThatNoHandshakeReadsKeepsTheSocketFromBeingLent() throws Exception {
         try (ServerSocket server = new ServerSocket(0, 0, InetAddress.getAllByName(Loopback.HOST)[0])) {
             RemoteFactory<PooledSocket> factory =
                     SocketPoolBuilder.to(Loopback.HOST, server.getLocalPort()).factory();
+            PooledSocket created = factory.create();
 
-            await().atMost(PATIENCE)
-                    .untilAsserted(() -> assertThatThrownBy(() -> greetLate(server, factory))
-                            .hasMessageContaining("sent bytes that no handshake read"));
-        }
-    }
+            try (Socket accepted = server.accept()) {
+                accepted.getOutputStream().write("220 hello\r\n".getBytes(UTF_8));
 
-    /** Greets only when a creation has ended or has stopped to watch its socket. */
-    private static void greetLate(ServerSocket server, RemoteFactory<PooledSocket> factory) throws Exception {
-        FutureTask<PooledSocket> creation = new FutureTask<>(factory::create);
-        Thread creator = new Thread(creation);
-        creator.start();
-        try (Socket accepted = server.accept()) {
-            while (creator.isAlive() && creator.getState() != Thread.State.TIMED_WAITING) {
-                creator.join(1);
+                await().atMost(PATIENCE)
+                        .untilAsserted(
+                                () -> assertThat(factory.isLendable(created)).isFalse());
+            } finally {
+                factory.destroy(created);
             }
-            accepted.getOutputStream().write("220 hello\r\n".getBytes(UTF_8));
-            PooledSocket created = creation.get();
-            await().atMost(PATIENCE).until(() -> !factory.isLendable(created));
-            factory.destroy(created);
         }
     }
 

@@ -83,7 +83,7 @@ final class Status {
             return "creation hangs, so the server may be unreachable";
         }
         return backoff.isUnfit()
-                ? "new resources are unfit to lend, so the server may be accepting and then hanging up"
+                ? "new resources are unfit to lend, so the server may be hanging up at once, or sending a greeting that nothing reads"
                 : null;
     }
 }
