@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.millpond.config.Settings;
+import dev.millpond.jmx.PoolMBeans;
 import dev.millpond.kind.PoolKind;
 import dev.millpond.kind.RunningPool;
 import dev.millpond.monitor.PoolListener;
@@ -140,6 +141,17 @@ class MillpondDataSourceTest extends PoolTestBase {
         assertThat(DriverManager.getLoginTimeout()).isEqualTo(loginTimeout);
         pool.close();
         eventually(() -> !ManagementFactory.getPlatformMBeanServer().isRegistered(name));
+    }
+
+    @Test
+    void aDataSourceThatClosedBeforeItStartedTellsALateListener() {
+        MillpondDataSource pool = pool(Db.H2);
+        pool.close();
+
+        ObjectName name = PoolMBeans.register(pool).name();
+
+        assertThat(ManagementFactory.getPlatformMBeanServer().isRegistered(name))
+                .isFalse();
     }
 
     @Test

@@ -1,7 +1,5 @@
 package dev.millpond.jdbc.internal;
 
-import dev.millpond.pool.internal.PoolOperations;
-
 import dev.millpond.config.Setting;
 import dev.millpond.jdbc.internal.handle.ConnectionHandle;
 import dev.millpond.jdbc.internal.session.Recipe;
@@ -17,8 +15,8 @@ import dev.millpond.pool.PoolException;
 import dev.millpond.pool.PoolRefusedException;
 import dev.millpond.pool.PoolSettings;
 import dev.millpond.pool.PoolTimeoutException;
-import dev.millpond.pool.internal.Engine;
 import dev.millpond.pool.internal.Lender;
+import dev.millpond.pool.internal.PoolOperations;
 import dev.millpond.pool.internal.slot.Slot;
 import java.sql.Connection;
 import java.sql.SQLException;

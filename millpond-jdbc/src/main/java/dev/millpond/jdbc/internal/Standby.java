@@ -126,6 +126,9 @@ public final class Standby implements PoolControl {
     @Override
     public void addListener(PoolListener listener) {
         listeners.add(Objects.requireNonNull(listener, "listener"));
+        if (closed) {
+            close();
+        }
     }
 
     @Override
