@@ -4,7 +4,7 @@ import dev.millpond.monitor.SizeChange;
 import dev.millpond.pool.PoolControl;
 
 /** Answers JMX from a resource pool. */
-final class PoolBean implements PoolMXBean {
+class PoolBean implements PoolMXBean {
     private final PoolControl pool;
 
     PoolBean(PoolControl pool) {

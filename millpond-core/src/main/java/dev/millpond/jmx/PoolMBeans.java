@@ -2,6 +2,7 @@ package dev.millpond.jmx;
 
 import dev.millpond.monitor.MonitoredPool;
 import dev.millpond.monitor.PoolListener;
+import dev.millpond.pool.KeyedPool;
 import dev.millpond.pool.PoolControl;
 import dev.millpond.thread.ThreadPool;
 import java.lang.management.ManagementFactory;
@@ -24,8 +25,14 @@ public final class PoolMBeans {
 
     private PoolMBeans() {}
 
-    /** Publishes a {@link PoolMXBean}, until the pool or the registration is closed. */
+    /**
+     * Publishes a {@link PoolMXBean}, until the pool or the registration is closed. A keyed pool gets a
+     * {@link KeyedPoolMXBean}, with {@code type=KeyedPool}.
+     */
     public static Registration register(PoolControl pool) {
+        if (pool instanceof KeyedPool<?, ?> keyed) {
+            return register(pool, "KeyedPool", new NamedParameters(new KeyedPoolBean<>(keyed), KeyedPoolMXBean.class));
+        }
         return register(pool, "Pool", new NamedParameters(new PoolBean(pool), PoolMXBean.class));
     }
 
@@ -94,7 +101,7 @@ public final class PoolMBeans {
         }
     }
 
-    /** Consoles would show the parameters of {@code resize}, the one operation that has any, as p0 and p1. */
+    /** Consoles would show the parameters of operations as p0 and p1. */
     private static final class NamedParameters extends StandardMBean {
         <T> NamedParameters(T bean, Class<T> type) {
             super(bean, type, true);
@@ -102,7 +109,7 @@ public final class PoolMBeans {
 
         @Override
         protected String getParameterName(MBeanOperationInfo operation, MBeanParameterInfo parameter, int index) {
-            return index == 0 ? "min" : "max";
+            return operation.getName().endsWith("Key") ? "key" : index == 0 ? "min" : "max";
         }
     }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.millpond.pool.KeyedPool;
 import dev.millpond.pool.Lease;
 import dev.millpond.pool.Pool;
 import dev.millpond.thread.ThreadPool;
@@ -11,6 +12,7 @@ import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import javax.management.JMX;
 import javax.management.MBeanAttributeInfo;
 import javax.management.MBeanParameterInfo;
@@ -46,6 +48,32 @@ class PoolMBeansTest {
             }
             assertThat(bean.getInUse()).isZero();
         }
+    }
+
+    @Test
+    void aKeyedPoolIsOneBeanThatRenewsAndEvictsKeysByTheirText() throws Exception {
+        ObjectName name = new ObjectName("dev.millpond:type=KeyedPool,name=jmx-hosts");
+        try (KeyedPool<Integer, Object> pool = KeyedPool.<Integer, Object>builder(key -> Object::new)
+                .name("jmx-hosts")
+                .build()) {
+            PoolMBeans.register(pool);
+            KeyedPoolMXBean bean = JMX.newMXBeanProxy(SERVER, name, KeyedPoolMXBean.class);
+            Object first = pool.call(1, resource -> resource);
+            pool.acquire(2).close();
+            assertThat(bean.getKeyCount()).isEqualTo(2);
+            assertThat(bean.getSize()).isEqualTo(2);
+
+            assertThat(List.of(bean.renewKey("1"), bean.evictKey("2"), bean.evictKey("3")))
+                    .containsExactly(true, true, false);
+            bean.resize(1, 7);
+
+            assertThat(pool.<Object, RuntimeException>call(1, resource -> resource))
+                    .isNotSameAs(first);
+            assertThat(pool.keys()).containsExactly(1);
+            assertThat(List.of(bean.getMinSize(), bean.getMaxPerKey(), bean.getMaxSize()))
+                    .containsExactly(1, 10, 7);
+        }
+        assertThat(SERVER.isRegistered(name)).isFalse();
     }
 
     @Test

@@ -38,7 +38,7 @@ public final class PoolMetrics implements MeterBinder {
         this.options = options;
     }
 
-    /** Returns the {@code millpond.pool.*} meters of a resource pool or a DataSource. */
+    /** Returns the {@code millpond.pool.*} meters of a resource pool or a DataSource. A keyed pool has one set for all keys. */
     public static PoolMetrics of(PoolControl pool) {
         return new PoolMetrics(
                 pool, ResourceMeters.FAMILY, meters -> ResourceMeters.declare(pool, meters), Options.STANDARD);

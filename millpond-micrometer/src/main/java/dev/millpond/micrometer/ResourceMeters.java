@@ -4,6 +4,7 @@ import dev.millpond.jdbc.MillpondDataSource;
 import dev.millpond.micrometer.Meters.Group;
 import dev.millpond.monitor.BorrowTimer;
 import dev.millpond.monitor.PoolListener;
+import dev.millpond.pool.KeyedPool;
 import dev.millpond.pool.PoolControl;
 import io.micrometer.core.instrument.Timer;
 import java.time.Duration;
@@ -39,6 +40,9 @@ final class ResourceMeters {
 
     private static Group own(PoolControl pool, Group own) {
         own.gauge(".size", null, "Resources in the pool", () -> pool.stats().size());
+        if (pool instanceof KeyedPool<?, ?> keyed) {
+            own.gauge(".keys", null, "Keys remembered", keyed::keyCount);
+        }
         own.gauge(".active", null, "Resources lent", () -> pool.stats().inUse());
         own.gauge(".idle", null, "Resources not lent", () -> pool.stats().idle());
         own.gauge(".waiting", null, "Borrowers waiting", () -> pool.stats().waiting());

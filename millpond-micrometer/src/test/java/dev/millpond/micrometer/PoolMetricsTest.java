@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.millpond.pool.KeyedPool;
 import dev.millpond.pool.Lease;
 import dev.millpond.pool.Pool;
 import dev.millpond.pool.PoolTimeoutException;
@@ -14,6 +15,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
@@ -50,6 +52,29 @@ class PoolMetricsTest {
             lease.repair(new IOException("torn"));
             awaitSample("millpond_pool_broken_total{pool=\"parsers\"}", 1);
             assertThat(scrape.registry.scrape()).doesNotContain("hikaricp");
+        }
+        assertThat(scrape.samples()).isEmpty();
+    }
+
+    @Test
+    void aKeyedPoolHasTheSameSeriesHoweverManyKeysItHas() throws Exception {
+        try (KeyedPool<String, Object> pool = KeyedPool.<String, Object>builder(key -> Object::new)
+                .name("hosts")
+                .build()) {
+            PoolMetrics.of(pool).bindTo(scrape.registry);
+            Set<String> series = scrape.samples().keySet();
+
+            for (int key = 0; key < 50; key++) {
+                pool.acquire("host" + key).close();
+            }
+
+            awaitSample("millpond_pool_creation_seconds_count{pool=\"hosts\"}", 50);
+            assertThat(scrape.samples())
+                    .containsOnlyKeys(series)
+                    .containsEntry("millpond_pool_keys{pool=\"hosts\"}", 50.0)
+                    .containsEntry("millpond_pool_size{pool=\"hosts\"}", 50.0)
+                    .containsEntry("millpond_pool_max{pool=\"hosts\"}", 100.0)
+                    .containsEntry("millpond_pool_usage_seconds_count{pool=\"hosts\"}", 50.0);
         }
         assertThat(scrape.samples()).isEmpty();
     }
