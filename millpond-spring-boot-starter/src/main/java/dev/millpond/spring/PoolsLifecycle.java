@@ -23,7 +23,6 @@ final class PoolsLifecycle implements SmartLifecycle, DisposableBean {
     /** After the web server, message listeners and schedulers, which all hand out tasks. */
     private static final int PHASE = Integer.MAX_VALUE / 2 - 1;
 
-    private static final long POLL_MILLIS = 20;
     private static final Duration AFTER_INTERRUPT = Duration.ofSeconds(1);
 
     private final PoolManager manager;
@@ -89,9 +88,7 @@ final class PoolsLifecycle implements SmartLifecycle, DisposableBean {
         long deadline = System.nanoTime() + Setting.nanos(patience);
         try {
             // No pool refuses anything yet, since a task may need to start others.
-            while (threadPools.stream().anyMatch(PoolsLifecycle::hasWork) && deadline - System.nanoTime() > 0) {
-                Thread.sleep(POLL_MILLIS);
-            }
+            ThreadPool.awaitIdle(threadPools, patience);
             if (forGood) {
                 threadPools.forEach(ThreadPool::shutdown);
                 awaitTermination(deadline);
