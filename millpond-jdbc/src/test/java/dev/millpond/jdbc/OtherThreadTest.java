@@ -194,6 +194,20 @@ class OtherThreadTest extends PoolTestBase {
         eventually(() -> pool.stats().created() == 2);
     }
 
+    /** To the pool, a call that overflowed its stack before it was counted out looks the same. */
+    @Test
+    void aCallThatNeverEndsHoldsUpCloseOnlyUntilTheTimeLimit() throws Exception {
+        MillpondDataSource pool = pool(driver.dataSource());
+        pool.setResetTimeout(50);
+        driver.answers.put("Connection.nativeSQL", arguments -> new CountDownLatch(1).await(1, TimeUnit.HOURS));
+        try (Connection connection = pool.getConnection()) {
+            var unused = threads.submit(() -> connection.nativeSQL(""));
+            eventually(() -> driver.count("Connection.nativeSQL") == 1);
+        }
+        pool.getConnection().close();
+        assertThat(pool.stats().created()).isEqualTo(2);
+    }
+
     @Test
     void returningIsBoundedWhenTheDriverHangs() throws Exception {
         MillpondDataSource pool = pool(driver.dataSource());

@@ -35,11 +35,16 @@ public final class ConnectionHandle extends ForwardingConnection {
 
     /** Wraps a slot that has just been lent to the caller. */
     public static ConnectionHandle of(Slot<Session> slot) {
-        ConnectionHandle handle = new ConnectionHandle(slot);
-        if (handle.session.hasRequestBoundaries()) {
-            handle.beginDriversRequest();
+        try {
+            ConnectionHandle handle = new ConnectionHandle(slot);
+            if (handle.session.hasRequestBoundaries()) {
+                handle.beginDriversRequest();
+            }
+            return handle;
+        } catch (Error full) {
+            slot.dropped = Slot.ANY_LEASE;
+            throw full;
         }
-        return handle;
     }
 
     private void beginDriversRequest() {
@@ -325,44 +330,67 @@ public final class ConnectionHandle extends ForwardingConnection {
         }
     }
 
+    // Each way of ending the borrow may run out of stack or heap half way. It then leaves the lease to the pool's
+    // monitor by writing a field, since it could not make a call.
+
     @Override
     public void close() {
-        if (!slot.beginReturn(stamp)) {
-            return;
-        }
-        if (seesAllCalls() && !hasCallsInFlight() && !used) {
-            slot.finish();
-        } else {
-            new Return(this).finish();
+        try {
+            if (!slot.beginReturn(stamp)) {
+                return;
+            }
+            if (seesAllCalls() && !hasCallsInFlight() && !used) {
+                slot.finish();
+            } else {
+                new Return(this).finish();
+            }
+        } catch (Error full) {
+            slot.dropped = stamp;
+            throw full;
         }
     }
 
     /** The pool's own threads do the work, so the executor is not needed. */
     @Override
     public void abort(@Nullable Executor executor) throws SQLException {
-        if (executor == null && isOpen()) {
-            throw new SQLException("abort needs an executor");
-        }
-        if (slot.beginReturn(stamp)) {
-            new Return(this).discard();
-            slot.finishAborted("it was aborted");
+        try {
+            if (executor == null && isOpen()) {
+                throw new SQLException("abort needs an executor");
+            }
+            if (slot.beginReturn(stamp)) {
+                new Return(this).discard();
+                slot.finishAborted("it was aborted");
+            }
+        } catch (Error full) {
+            slot.dropped = stamp;
+            throw full;
         }
     }
 
     /** Ends the borrow at once, and has the connection replaced and its siblings checked. */
     public void repair(@Nullable Throwable cause) {
-        SQLException clean = cause == null ? null : session.scrub(cause);
-        if (slot.beginReturn(stamp)) {
-            new Return(this).discard();
-            slot.finishBroken(clean);
+        try {
+            SQLException clean = cause == null ? null : session.scrub(cause);
+            if (slot.beginReturn(stamp)) {
+                new Return(this).discard();
+                slot.finishBroken(clean);
+            }
+        } catch (Error full) {
+            slot.dropped = stamp;
+            throw full;
         }
     }
 
     /** Has the connection replaced once it is back, and closes this handle. */
     public void evict() {
-        session.discard();
-        slot.retire("it was evicted");
-        close();
+        try {
+            session.discard();
+            slot.retire("it was evicted");
+            close();
+        } catch (Error full) {
+            slot.dropped = stamp;
+            throw full;
+        }
     }
 
     @Override
