@@ -345,7 +345,9 @@ public final class ConnectionHandle extends ForwardingConnection {
                 new Return(this).finish();
             }
         } catch (Error full) {
-            slot.dropped = stamp;
+            if (slot.dropped < stamp) {
+                slot.dropped = stamp;
+            }
             throw full;
         }
     }
@@ -362,7 +364,9 @@ public final class ConnectionHandle extends ForwardingConnection {
                 slot.finishAborted("it was aborted");
             }
         } catch (Error full) {
-            slot.dropped = stamp;
+            if (slot.dropped < stamp) {
+                slot.dropped = stamp;
+            }
             throw full;
         }
     }
@@ -376,7 +380,9 @@ public final class ConnectionHandle extends ForwardingConnection {
                 slot.finishBroken(clean);
             }
         } catch (Error full) {
-            slot.dropped = stamp;
+            if (slot.dropped < stamp) {
+                slot.dropped = stamp;
+            }
             throw full;
         }
     }
@@ -388,7 +394,9 @@ public final class ConnectionHandle extends ForwardingConnection {
             slot.retire("it was evicted");
             close();
         } catch (Error full) {
-            slot.dropped = stamp;
+            if (slot.dropped < stamp) {
+                slot.dropped = stamp;
+            }
             throw full;
         }
     }
