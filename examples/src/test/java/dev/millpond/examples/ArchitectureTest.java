@@ -11,6 +11,10 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -81,6 +85,56 @@ class ArchitectureTest {
         slices().matching("dev.millpond.(*).internal.(*)..")
                 .should()
                 .beFreeOfCycles()
+                .check(classes);
+    }
+
+    private static JavaClass topLevel(JavaClass type) {
+        JavaClass base = type.getBaseComponentType();
+        return base.getEnclosingClass().map(ArchitectureTest::topLevel).orElse(base);
+    }
+
+    private static Set<String> reachedFrom(String start, Map<String, Set<String>> uses) {
+        Set<String> reached = new HashSet<>();
+        for (Deque<String> next = new ArrayDeque<>(List.of(start)); !next.isEmpty(); ) {
+            uses.getOrDefault(next.pop(), Set.of()).stream().filter(reached::add).forEach(next::push);
+        }
+        return reached;
+    }
+
+    @Test
+    void noCycleAmongCoresClassesHoldsMoreThanSix() {
+        Map<String, Set<String>> uses = new HashMap<>();
+        classes.stream().filter(type -> CORE.contains(part(type))).forEach(type -> {
+            Set<String> used = uses.computeIfAbsent(topLevel(type).getName(), name -> new HashSet<>());
+            type.getDirectDependenciesFromSelf().forEach(use -> used.add(topLevel(use.getTargetClass()).getName()));
+        });
+        Map<String, Set<String>> reach = new HashMap<>();
+        uses.keySet().forEach(name -> reach.put(name, reachedFrom(name, uses)));
+
+        assertThat(reach).hasSizeGreaterThan(100).allSatisfy((name, reached) -> assertThat(reached)
+                .filteredOn(other -> reach.getOrDefault(other, Set.of()).contains(name))
+                .hasSizeLessThanOrEqualTo(6));
+    }
+
+    @Test
+    void theEnginesPartsKnowNothingOfItAndItsBorrowersGiveThemNoOrders() {
+        String engine = "dev.millpond.pool.internal";
+        noClasses()
+                .that()
+                .resideInAnyPackage(engine + ".slot", engine + ".state")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage(engine)
+                .check(classes);
+        noClasses()
+                .that()
+                .resideOutsideOfPackage(engine + ".state")
+                .and()
+                .haveNameNotMatching(".*\\.(Engine|PartitionEntries|PoolOperations)")
+                .should()
+                .callMethodWhere(describe(
+                        "changes a partition",
+                        call -> call.getTargetOwner().getName().matches(".*\\.state\\.\\w*Partitions?")))
                 .check(classes);
     }
 

@@ -25,7 +25,7 @@ public interface PoolListener {
     /** A resource has been held past {@code leakThreshold} or {@code reclaimAfter}; the stack is its borrow's. */
     default void onLeak(String pool, String thread, Duration held, StackTraceElement[] stack) {}
 
-    /** The pool has closed. This is the last event, and {@code close()} waits briefly for it. */
+    /** The pool has closed. This is the last event, and {@code close()} waits for it while the listener makes progress. */
     default void onClose(String pool) {}
 
     /** A task threw an exception. */

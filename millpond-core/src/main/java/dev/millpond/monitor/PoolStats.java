@@ -4,7 +4,8 @@ import java.time.Duration;
 import java.util.Optional;
 
 /**
- * A snapshot of a resource pool. Counts of events run from the pool's start.
+ * A snapshot of a resource pool. Counts of events run from the pool's start. A later release may add components, so read it
+ * by its accessors.
  *
  * @param name the pool's name
  * @param health how well it can serve

@@ -1,11 +1,10 @@
 package dev.millpond.pool.internal.slot;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLongArray;
 import org.jspecify.annotations.Nullable;
 
 /** A pool's slots, and the lock-free search for an idle one. Slots are added and removed under the engine's lock. */
@@ -15,8 +14,6 @@ public final class SlotTable<S extends Slot<?>> extends Gate {
 
     /** Groups past this many share flags, which only costs searches time. */
     private static final int MOST_GROUPS = 1024;
-
-    private static final VarHandle FLAG = MethodHandles.arrayElementVarHandle(boolean[].class);
 
     /**
      * By index, with holes. A change is made in place and then published by writing this field again. A search that misses it
@@ -28,10 +25,10 @@ public final class SlotTable<S extends Slot<?>> extends Gate {
     private final int[] hints;
 
     /**
-     * For each group of slots past the first, whether it may hold a lendable one, so that a search of a large pool
+     * One bit for each group of slots past the first: whether it may hold a lendable one, so that a search of a large pool
      * skips the rest. Whoever makes a slot lendable sets the flag afterwards; whoever clears it looks again afterwards.
      */
-    private final boolean[] mayHaveIdle;
+    private final AtomicLongArray mayHaveIdle;
 
     /** Where a rotating pool looks first. */
     private volatile int turn;
@@ -45,7 +42,7 @@ public final class SlotTable<S extends Slot<?>> extends Gate {
         int threads = 4 * Runtime.getRuntime().availableProcessors();
         this.hints = new int[Integer.highestOneBit(Math.min(MOST_HINTS, Math.max(64, threads)))];
         int groups = Math.min(MOST_GROUPS, Math.max(64, expectedMax / GROUP));
-        this.mayHaveIdle = new boolean[Integer.highestOneBit(2 * groups - 1)];
+        this.mayHaveIdle = new AtomicLongArray(Integer.highestOneBit(2 * groups - 1) / Long.SIZE);
     }
 
     @SuppressWarnings("unchecked")
@@ -70,10 +67,13 @@ public final class SlotTable<S extends Slot<?>> extends Gate {
         @Nullable S[] all = slots;
         S slot = lendInGroup(all, 0, thread);
         for (int group = 1; slot == null && group * GROUP < all.length; group++) {
-            int flag = flagOf(group);
-            if ((boolean) FLAG.getVolatile(mayHaveIdle, flag)) {
+            long flags = mayHaveIdle.get(wordOf(group)) >>> group;
+            if (flags == 0) {
+                group |= Long.SIZE - 1;
+            } else {
+                group += Long.numberOfTrailingZeros(flags);
                 slot = lendInGroup(all, group, thread);
-                if (slot == null && refresh(flag)) {
+                if (slot == null && refresh(group)) {
                     slot = lendInGroup(slots, group, thread);
                 }
             }
@@ -131,19 +131,29 @@ public final class SlotTable<S extends Slot<?>> extends Gate {
         return null;
     }
 
-    private int flagOf(int group) {
-        return group & (mayHaveIdle.length - 1);
+    /** Returns the word that holds a group's flag. A shift by the group finds the bit, as shifts count modulo 64. */
+    private int wordOf(int group) {
+        return (group / Long.SIZE) & (mayHaveIdle.length() - 1);
     }
 
-    /** Clears a flag, and sets it again if one of its slots is lendable after all. */
-    private boolean refresh(int flag) {
-        FLAG.setVolatile(mayHaveIdle, flag, false);
+    private void setFlag(int group, boolean on) {
+        long bit = 1L << group;
+        long word = mayHaveIdle.get(wordOf(group));
+        while (((word & bit) != 0) != on && !mayHaveIdle.compareAndSet(wordOf(group), word, word ^ bit)) {
+            word = mayHaveIdle.get(wordOf(group));
+        }
+    }
+
+    /** Clears a group's flag, and sets it again if a slot that shares it is lendable after all. */
+    private boolean refresh(int group) {
+        setFlag(group, false);
         @Nullable S[] all = slots;
-        for (int start = flag * GROUP; start < all.length; start += mayHaveIdle.length * GROUP) {
+        int flags = mayHaveIdle.length() * Long.SIZE;
+        for (int start = group % flags * GROUP; start < all.length; start += flags * GROUP) {
             for (int i = start, end = Math.min(all.length, start + GROUP); i < end; i++) {
                 S slot = all[i];
                 if (slot != null && slot.isLendable()) {
-                    FLAG.setVolatile(mayHaveIdle, flag, true);
+                    setFlag(group, true);
                     return true;
                 }
             }
@@ -154,10 +164,7 @@ public final class SlotTable<S extends Slot<?>> extends Gate {
     /** Lets searches find a slot that has just become lendable. */
     public void announce(Slot<?> slot) {
         if (slot.index >= GROUP) {
-            int flag = flagOf(slot.index / GROUP);
-            if (!(boolean) FLAG.getVolatile(mayHaveIdle, flag)) {
-                FLAG.setVolatile(mayHaveIdle, flag, true);
-            }
+            setFlag(slot.index / GROUP, true);
         }
     }
 
