@@ -40,6 +40,7 @@
     <test.jvm.args>-XX:+UseSerialGC -XX:TieredStopAtLevel=1</test.jvm.args>
     <excludedGroups>opt-in</excludedGroups>
 
+    <errorprone.version>2.42.0</errorprone.version>
     <h2.version>2.5.252</h2.version>
     <hikaricp.version>7.1.0</hikaricp.version>
     <mariadb.version>3.5.9</mariadb.version>
@@ -68,6 +69,12 @@
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
       <version>1.0.1</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.google.errorprone</groupId>
+      <artifactId>error_prone_annotations</artifactId>
+      <version>${errorprone.version}</version>
       <scope>provided</scope>
     </dependency>
     <dependency>
@@ -129,6 +136,12 @@
     <plugins>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <compilerArgs>
+            <!-- A concatenation that is first linked on a full stack would fail for good; an inline one needs no linking. -->
+            <arg>-XDstringConcat=inline</arg>
+          </compilerArgs>
+        </configuration>
         <executions>
           <execution>
             <id>default-testCompile</id>
@@ -219,7 +232,7 @@
                 <path>
                   <groupId>com.google.errorprone</groupId>
                   <artifactId>error_prone_core</artifactId>
-                  <version>2.42.0</version>
+                  <version>${errorprone.version}</version>
                 </path>
                 <path>
                   <groupId>com.uber.nullaway</groupId>

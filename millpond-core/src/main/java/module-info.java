@@ -5,6 +5,7 @@ import org.jspecify.annotations.NullMarked;
 @SuppressWarnings("module") // The modules that may see the internals are built after this one.
 module dev.millpond.core {
     requires transitive java.management;
+    requires static com.google.errorprone.annotations;
     requires static transitive org.jspecify;
 
     exports dev.millpond.config;

@@ -158,7 +158,7 @@ class ArchitectureTest {
                         type -> CORE.contains(part(type)) || part(type).equals("jdbc")))
                 .should()
                 .dependOnClassesThat()
-                .resideOutsideOfPackages("dev.millpond..", "java..", "javax..", "org.jspecify..")
+                .resideOutsideOfPackages("dev.millpond..", "java..", "javax..", "org.jspecify..", "com.google.errorprone.annotations..")
                 .check(classes);
     }
 }

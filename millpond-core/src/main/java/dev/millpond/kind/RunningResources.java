@@ -1,9 +1,10 @@
 package dev.millpond.kind;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import dev.millpond.config.Settings;
 import dev.millpond.monitor.MonitoredPool;
 import dev.millpond.monitor.MonotonicClock;
-import dev.millpond.monitor.internal.GuardedBy;
 import dev.millpond.monitor.internal.PoolSpec;
 import dev.millpond.pool.Pool;
 import dev.millpond.pool.PoolSettings;

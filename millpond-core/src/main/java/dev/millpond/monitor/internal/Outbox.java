@@ -1,5 +1,7 @@
 package dev.millpond.monitor.internal;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import dev.millpond.monitor.PoolListener;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;

@@ -1,5 +1,7 @@
 package dev.millpond.monitor.internal;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import java.security.AccessController;
 import java.security.PrivilegedAction;
 import java.util.List;

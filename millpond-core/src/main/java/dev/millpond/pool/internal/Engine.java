@@ -1,7 +1,8 @@
 package dev.millpond.pool.internal;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import dev.millpond.monitor.BorrowTimer;
-import dev.millpond.monitor.internal.GuardedBy;
 import dev.millpond.monitor.internal.PoolClock;
 import dev.millpond.monitor.internal.PoolRuntime;
 import dev.millpond.monitor.internal.PoolSpec;
@@ -68,8 +69,9 @@ public final class Engine<T> {
         this.limits = Limits.of(spec.settings());
         this.runtime = new PoolRuntime(spec, "dev.millpond.pool", lock);
         this.clock = runtime.clock();
-        this.state = keyed ? new KeyedPartitions<>(runtime, spec) : new Partitions<>(runtime, spec, suspended);
-        this.maker = state::make;
+        Partitions<T> partitions = keyed ? new KeyedPartitions<>(runtime, spec) : new Partitions<>(runtime, spec, suspended);
+        this.state = partitions;
+        this.maker = partitions::make;
     }
 
     /** Records something, settles, and returns the answer to a question about the result. */

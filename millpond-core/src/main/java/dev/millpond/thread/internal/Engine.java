@@ -1,9 +1,10 @@
 package dev.millpond.thread.internal;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import dev.millpond.config.Settings;
 import dev.millpond.monitor.LoadSample;
 import dev.millpond.monitor.internal.Chain;
-import dev.millpond.monitor.internal.GuardedBy;
 import dev.millpond.monitor.internal.PoolRuntime;
 import dev.millpond.monitor.internal.PoolSpec;
 import java.lang.System.Logger.Level;

@@ -1,7 +1,8 @@
 package dev.millpond.thread.internal;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import dev.millpond.monitor.internal.Chain;
-import dev.millpond.monitor.internal.GuardedBy;
 import dev.millpond.monitor.internal.Monitor;
 import dev.millpond.monitor.internal.PoolRuntime;
 import dev.millpond.thread.internal.Job.Ending;

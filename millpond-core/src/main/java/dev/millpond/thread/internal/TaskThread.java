@@ -1,7 +1,8 @@
 package dev.millpond.thread.internal;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import dev.millpond.monitor.internal.Chain;
-import dev.millpond.monitor.internal.GuardedBy;
 import org.jspecify.annotations.Nullable;
 
 /** A thread that runs jobs. It sees to it that an interrupt meant for one job never reaches the thread's later work. */

@@ -1,7 +1,8 @@
 package dev.millpond.thread.internal;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import dev.millpond.monitor.internal.Chain;
-import dev.millpond.monitor.internal.GuardedBy;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 

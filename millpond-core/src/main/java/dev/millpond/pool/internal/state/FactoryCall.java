@@ -1,7 +1,8 @@
 package dev.millpond.pool.internal.state;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+
 import dev.millpond.monitor.internal.Chain;
-import dev.millpond.monitor.internal.GuardedBy;
 import dev.millpond.pool.PoolException;
 import dev.millpond.pool.RemoteFactory;
 import dev.millpond.pool.RemoteFactory.Refusal;
