@@ -96,7 +96,9 @@ class ArchitectureTest {
     private static Set<String> reachedFrom(String start, Map<String, Set<String>> uses) {
         Set<String> reached = new HashSet<>();
         for (Deque<String> next = new ArrayDeque<>(List.of(start)); !next.isEmpty(); ) {
-            uses.getOrDefault(next.pop(), Set.of()).stream().filter(reached::add).forEach(next::push);
+            uses.getOrDefault(next.pop(), Set.of()).stream()
+                    .filter(reached::add)
+                    .forEach(next::push);
         }
         return reached;
     }
@@ -106,14 +108,17 @@ class ArchitectureTest {
         Map<String, Set<String>> uses = new HashMap<>();
         classes.stream().filter(type -> CORE.contains(part(type))).forEach(type -> {
             Set<String> used = uses.computeIfAbsent(topLevel(type).getName(), name -> new HashSet<>());
-            type.getDirectDependenciesFromSelf().forEach(use -> used.add(topLevel(use.getTargetClass()).getName()));
+            type.getDirectDependenciesFromSelf()
+                    .forEach(use -> used.add(topLevel(use.getTargetClass()).getName()));
         });
         Map<String, Set<String>> reach = new HashMap<>();
         uses.keySet().forEach(name -> reach.put(name, reachedFrom(name, uses)));
 
-        assertThat(reach).hasSizeGreaterThan(100).allSatisfy((name, reached) -> assertThat(reached)
-                .filteredOn(other -> reach.getOrDefault(other, Set.of()).contains(name))
-                .hasSizeLessThanOrEqualTo(6));
+        assertThat(reach)
+                .hasSizeGreaterThan(100)
+                .allSatisfy((name, reached) -> assertThat(reached)
+                        .filteredOn(other -> reach.getOrDefault(other, Set.of()).contains(name))
+                        .hasSizeLessThanOrEqualTo(6));
     }
 
     @Test
@@ -158,7 +163,8 @@ class ArchitectureTest {
                         type -> CORE.contains(part(type)) || part(type).equals("jdbc")))
                 .should()
                 .dependOnClassesThat()
-                .resideOutsideOfPackages("dev.millpond..", "java..", "javax..", "org.jspecify..", "com.google.errorprone.annotations..")
+                .resideOutsideOfPackages(
+                        "dev.millpond..", "java..", "javax..", "org.jspecify..", "com.google.errorprone.annotations..")
                 .check(classes);
     }
 }

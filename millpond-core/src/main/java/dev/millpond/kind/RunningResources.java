@@ -1,7 +1,6 @@
 package dev.millpond.kind;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-
 import dev.millpond.config.Settings;
 import dev.millpond.monitor.MonitoredPool;
 import dev.millpond.monitor.MonotonicClock;

@@ -47,7 +47,9 @@ public final class PoolSettings {
 
     /** How often each resource is checked, once it is idle. */
     public static final Setting<Duration> KEEPALIVE_TIME = DECLARED.add(Setting.durationOrZero(
-            "keepaliveTime", Duration.ofMinutes(2), "How often each resource is checked, once it is idle; 0 means never."));
+            "keepaliveTime",
+            Duration.ofMinutes(2),
+            "How often each resource is checked, once it is idle; 0 means never."));
 
     /** The limit on one check, repair or destruction. */
     public static final Setting<Duration> VALIDATION_TIMEOUT = DECLARED.add(Setting.duration(

@@ -1,7 +1,6 @@
 package dev.millpond.monitor.internal;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-
 import dev.millpond.monitor.Health;
 import dev.millpond.monitor.PoolListener;
 import dev.millpond.monitor.SizeChange;

@@ -1,7 +1,6 @@
 package dev.millpond.monitor.internal;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-
 import dev.millpond.monitor.MonotonicClock;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;

@@ -1,7 +1,6 @@
 package dev.millpond.monitor.internal;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-
 import java.security.AccessController;
 import java.security.PrivilegedAction;
 import java.util.List;

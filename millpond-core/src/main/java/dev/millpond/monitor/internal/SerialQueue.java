@@ -1,7 +1,6 @@
 package dev.millpond.monitor.internal;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 

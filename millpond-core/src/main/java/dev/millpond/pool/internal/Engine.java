@@ -1,7 +1,6 @@
 package dev.millpond.pool.internal;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-
 import dev.millpond.monitor.BorrowTimer;
 import dev.millpond.monitor.internal.PoolClock;
 import dev.millpond.monitor.internal.PoolRuntime;
@@ -69,7 +68,8 @@ public final class Engine<T> {
         this.limits = Limits.of(spec.settings());
         this.runtime = new PoolRuntime(spec, "dev.millpond.pool", lock);
         this.clock = runtime.clock();
-        Partitions<T> partitions = keyed ? new KeyedPartitions<>(runtime, spec) : new Partitions<>(runtime, spec, suspended);
+        Partitions<T> partitions =
+                keyed ? new KeyedPartitions<>(runtime, spec) : new Partitions<>(runtime, spec, suspended);
         this.state = partitions;
         this.maker = partitions::make;
     }

@@ -1,7 +1,6 @@
 package dev.millpond.thread.internal;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-
 import dev.millpond.monitor.internal.Chain;
 import dev.millpond.monitor.internal.Monitor;
 import dev.millpond.monitor.internal.PoolRuntime;

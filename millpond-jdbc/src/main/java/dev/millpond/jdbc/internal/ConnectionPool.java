@@ -40,7 +40,7 @@ public final class ConnectionPool {
         PoolSettings.check(spec.settings());
         this.clock = spec.clock();
         this.initializationFailTimeout = initializationFailTimeout;
-        this.factory = new SessionFactory(spec.name(), recipe, clock);
+        this.factory = new SessionFactory(spec.name(), recipe);
         this.lender = Lender.start(factory, spec, suspended);
         this.engine = new PoolOperations<>(lender.engine());
     }
@@ -53,7 +53,13 @@ public final class ConnectionPool {
     /** Lends a connection. */
     public Connection borrow() throws SQLException {
         try {
-            return ConnectionHandle.of(factory.hasConnected() ? lender.acquire() : acquireFirst());
+            Slot<Session> slot = factory.hasConnected() ? lender.acquire() : acquireFirst();
+            try {
+                return ConnectionHandle.of(slot);
+            } catch (Error full) {
+                slot.dropped = Slot.ANY_LEASE;
+                throw full;
+            }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new SQLException(engine.name() + " - Interrupted during connection acquisition", e);
@@ -69,7 +75,6 @@ public final class ConnectionPool {
         if (initializationFailTimeout < 0) {
             return lender.acquire();
         }
-        factory.retryLogin();
         long start = clock.nanoTime();
         long timeout = engine.settings().nanos(PoolSettings.ACQUIRE_TIMEOUT);
         try {

@@ -1,7 +1,6 @@
 package dev.millpond.pool.internal.state;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-
 import dev.millpond.monitor.internal.Chain;
 import dev.millpond.pool.PoolException;
 import dev.millpond.pool.RemoteFactory;

@@ -35,16 +35,11 @@ public final class ConnectionHandle extends ForwardingConnection {
 
     /** Wraps a slot that has just been lent to the caller. */
     public static ConnectionHandle of(Slot<Session> slot) {
-        try {
-            ConnectionHandle handle = new ConnectionHandle(slot);
-            if (handle.session.hasRequestBoundaries()) {
-                handle.beginDriversRequest();
-            }
-            return handle;
-        } catch (Error full) {
-            slot.dropped = Slot.ANY_LEASE;
-            throw full;
+        ConnectionHandle handle = new ConnectionHandle(slot);
+        if (handle.session.hasRequestBoundaries()) {
+            handle.beginDriversRequest();
         }
+        return handle;
     }
 
     private void beginDriversRequest() {

@@ -11,7 +11,6 @@ import dev.millpond.jdbc.internal.session.SessionFactory;
 import dev.millpond.jdbc.internal.session.Source;
 import dev.millpond.kind.PoolKind;
 import dev.millpond.kind.RunningPool;
-import dev.millpond.monitor.MonotonicClock;
 import dev.millpond.pool.PoolSettings;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -87,7 +86,7 @@ public final class JdbcKind implements PoolKind {
 
     @Override
     public void probe(Settings settings, ClassLoader loader) throws SQLException {
-        try (SessionFactory factory = new SessionFactory("check", recipe(settings), MonotonicClock.SYSTEM)) {
+        try (SessionFactory factory = new SessionFactory("check", recipe(settings))) {
             Session session = factory.create();
             try {
                 if (!factory.validate(session)) {

@@ -1,5 +1,6 @@
 package dev.millpond.jdbc.internal.session;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -16,11 +17,14 @@ import org.jspecify.annotations.Nullable;
  * that made it, so that one outlives its session, and the next session is set up on it.
  */
 final class MemoryDatabases {
-    // Guarded by this.
     /** By URL. */
+    @GuardedBy("this")
     private final Map<String, Connection> anchors = new HashMap<>();
 
+    @GuardedBy("this")
     private final List<Session> betweenSessions = new ArrayList<>();
+
+    @GuardedBy("this")
     private boolean closed;
 
     /** Tells whether a shared database has an anchor that works; a {@code SHUTDOWN} or a server's restart ends one. */

@@ -9,20 +9,13 @@ import dev.millpond.jdbc.internal.sql.SqlScanner;
 import dev.millpond.jdbc.internal.vendor.Dialect;
 import dev.millpond.jdbc.internal.vendor.Dialects;
 import dev.millpond.jdbc.internal.vendor.Storage;
-import dev.millpond.monitor.MonotonicClock;
-import dev.millpond.monitor.internal.PoolThreads;
 import dev.millpond.pool.RemoteFactory;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
@@ -30,16 +23,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Opens, checks and closes one pool's connections. Nothing that it throws shows a secret. Thread-safe. */
 public final class SessionFactory implements RemoteFactory<Session>, AutoCloseable {
-    /** Cancelling, and with some drivers aborting, opens a second connection, which hangs when the first does. */
-    private static final long ABORT_STEP_MILLIS = 500;
-
     /** The recipe in force, with what follows from it. */
     private record Plan(Recipe recipe, Source source, FailoverWatch failover) {}
 
+    /** Credentials, with the driver properties that rotate with them. */
+    private record Login(Credentials credentials, Map<String, String> properties) {}
+
     private final String name;
     private final ClassLoader loader = Beans.contextLoader();
-    private final PoolThreads helpers;
-    private final ProviderGate gate;
     private final MemoryDatabases memory = new MemoryDatabases();
     private final Map<List<Object>, SqlScanner> scanners = new ConcurrentHashMap<>();
     private final AtomicBoolean loggedLastingChange = new AtomicBoolean();
@@ -52,15 +43,13 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
     private volatile boolean connected;
 
     // About the last creation that failed.
-    private volatile @Nullable Recipe failedRecipe;
+    private volatile @Nullable Login failedLogin;
     private volatile @Nullable SQLException setUpFailure;
 
     /** Finds the source of connections, without connecting; see {@link Source#of}. */
-    public SessionFactory(String name, Recipe recipe, MonotonicClock clock) throws SQLException {
+    public SessionFactory(String name, Recipe recipe) throws SQLException {
         this.name = name;
         this.plan = new Plan(recipe, Source.of(recipe, loader), new FailoverWatch());
-        this.helpers = new PoolThreads(name + "-abort", null);
-        this.gate = new ProviderGate(clock);
         warnOfLastingSetUp(recipe);
     }
 
@@ -82,7 +71,6 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
             plan = new Plan(next, plan.source, plan.failover);
         } else {
             plan = new Plan(next, Source.of(next, loader), new FailoverWatch());
-            gate.open();
             warnOfLastingSetUp(next);
         }
     }
@@ -102,21 +90,10 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
         return connected;
     }
 
-    /** Tells whether the login changed while the last failed creation was in flight. */
-    public boolean failedOnOldLogin() {
-        Recipe failed = failedRecipe;
-        return failed != null && !failed.credentials().equals(recipe().credentials());
-    }
-
     /** Tells whether a creation failed after it had connected, which trying again will not mend. */
     @SuppressWarnings("ReferenceEquality")
     public boolean failedInSetUp(SQLException failure) {
         return failure == setUpFailure;
-    }
-
-    /** Lets the next creation try a login that was refused. */
-    public void retryLogin() {
-        gate.open();
     }
 
     @Override
@@ -157,30 +134,37 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
         }
     }
 
-    private Connection connect(Plan using, Scrubber scrubber) throws SQLException {
-        CredentialsProvider provider = using.recipe.provider();
-        Credentials login = using.recipe.credentials();
-        Map<String, String> rotating = Map.of();
+    private static Login currentLogin(Recipe recipe, Scrubber scrubber) throws SQLException {
+        CredentialsProvider provider = recipe.provider();
+        if (provider == null) {
+            return new Login(recipe.credentials(), Map.of());
+        }
         try {
-            if (provider != null) {
-                login = Objects.requireNonNull(provider.getCredentials(), "The credentials provider returned null");
-                rotating = Map.copyOf(provider.getProperties(login));
-                scrubber.add(login, rotating);
-            }
+            Credentials given =
+                    Objects.requireNonNull(provider.getCredentials(), "The credentials provider returned null");
+            Login login = new Login(given, Map.copyOf(provider.getProperties(given)));
+            scrubber.add(login.credentials, login.properties);
+            return login;
         } catch (RuntimeException failure) {
             throw scrubber.scrub(failure);
         }
-        gate.check(List.of(login, rotating));
+    }
+
+    private Connection connect(Plan using, Scrubber scrubber) throws SQLException {
+        Login login = currentLogin(using.recipe, scrubber);
         try {
-            return using.source.connect(login, rotating);
+            return using.source.connect(login.credentials, login.properties);
         } catch (SQLException | RuntimeException failure) {
-            SQLException clean = scrubber.scrub(failure);
-            failedRecipe = using.recipe;
-            if (provider != null && Dialects.refusal(expectedDialect(), clean) == Refusal.CREDENTIALS) {
-                gate.refused(List.of(login, rotating), clean);
-            }
-            throw clean;
+            failedLogin = login;
+            throw scrubber.scrub(failure);
         }
+    }
+
+    @Override
+    public boolean hasNewLogin() throws SQLException {
+        Recipe recipe = recipe();
+        return recipe.provider() != null
+                && !currentLogin(recipe, new Scrubber(recipe)).equals(failedLogin);
     }
 
     private Dialect expectedDialect() {
@@ -189,8 +173,7 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
 
     @Override
     public Refusal refusal(Throwable failure) {
-        Refusal refusal = Dialects.refusal(expectedDialect(), failure);
-        return refusal == Refusal.CREDENTIALS && recipe().provider() != null ? Refusal.UNREACHABLE : refusal;
+        return Dialects.refusal(expectedDialect(), failure);
     }
 
     @Override
@@ -213,38 +196,33 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
         return session.stopgap;
     }
 
-    /** Cancels first, because a server may go on with a statement whose connection has gone. */
     @Override
-    public void abort(Session session) {
+    public void cancel(Session session) throws InterruptedException {
         session.aborted = true;
         Session.Borrow borrow = session.borrow;
         if (borrow != null) {
-            briefly(() -> {
-                borrow.stop();
-                return true;
-            });
+            borrow.stop();
         }
-        // An embedded database's calls end when they are cancelled, and closing may lose it.
-        if (!session.isEmbeddedInMemory()) {
-            briefly(() -> {
-                session.raw().abort(Runnable::run);
-                return true;
-            });
+        // Such a connection is used again, so no call may be left on it. The pool interrupts a wait that is too long.
+        while (session.holdsPrivateDatabase() && session.hasGuestCalls()) {
+            Thread.sleep(1);
         }
     }
 
-    /** Runs a step that may hang on a thread of its own, and carries on without it if it does. */
-    private void briefly(Callable<Boolean> step) {
-        FutureTask<Boolean> task = new FutureTask<>(step);
-        helpers.execute(task);
-        try {
-            task.get(ABORT_STEP_MILLIS, TimeUnit.MILLISECONDS);
-        } catch (TimeoutException hung) {
-            task.cancel(true);
-        } catch (ExecutionException failed) {
+    @Override
+    public void abort(Session session) throws SQLException {
+        session.aborted = true;
+        // An embedded database's calls end when they are cancelled, and closing may lose it.
+        if (!session.isEmbeddedInMemory()) {
+            session.raw().abort(Runnable::run);
+        }
+    }
+
+    private void cancelAndAbort(Session session) {
+        try (AutoCloseable aborting = () -> abort(session)) {
+            cancel(session);
+        } catch (Exception ignored) {
             // Closing follows either way.
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
         }
     }
 
@@ -254,10 +232,10 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
             return;
         }
         if (session.isDiscarded() && session.borrow != null && !session.aborted) {
-            abort(session); // Its borrow was not cleaned up, so a call may be in flight.
+            cancelAndAbort(session); // Its borrow was not cleaned up, so a call may be in flight.
         }
         if (session.holdsPrivateDatabase()
-                && awaitGuestCalls(session)
+                && !session.hasGuestCalls()
                 && tryRollback(session)
                 && memory.keep(session)) {
             return;
@@ -271,19 +249,6 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
         } catch (SQLException | RuntimeException failure) {
             throw session.scrub(failure);
         }
-    }
-
-    /** Waits a moment for the calls of a revoked borrow to end. False means that one could reach the next borrower. */
-    private boolean awaitGuestCalls(Session session) {
-        if (session.hasGuestCalls()) {
-            briefly(() -> {
-                while (session.hasGuestCalls()) {
-                    Thread.sleep(1);
-                }
-                return true;
-            });
-        }
-        return !session.hasGuestCalls();
     }
 
     private static boolean tryRollback(Session session) {
@@ -352,6 +317,5 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
     @Override
     public void close() {
         memory.close().forEach(SessionFactory::closeQuietly);
-        helpers.close(TimeUnit.MILLISECONDS.toNanos(ABORT_STEP_MILLIS));
     }
 }

@@ -2,6 +2,7 @@ package dev.millpond.jdbc.internal.session;
 
 import dev.millpond.config.Secrets;
 import dev.millpond.config.Setting;
+import dev.millpond.config.SettingsException;
 import dev.millpond.jdbc.Credentials;
 import dev.millpond.jdbc.JdbcSettings;
 import java.sql.Connection;
@@ -47,7 +48,12 @@ public final class Source {
         }
         if (recipe.text(JdbcSettings.DATA_SOURCE_CLASS_NAME) != null) {
             if (driverClass != null) {
-                throw new IllegalArgumentException("cannot use driverClassName and dataSourceClassName together.");
+                throw new SettingsException(
+                        "cannot use ",
+                        JdbcSettings.DRIVER_CLASS_NAME,
+                        " and ",
+                        JdbcSettings.DATA_SOURCE_CLASS_NAME,
+                        " together.");
             }
             return new Source(recipe, loader, null, build(recipe, recipe.properties(), loader));
         }
