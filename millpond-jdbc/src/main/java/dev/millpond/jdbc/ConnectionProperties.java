@@ -2,7 +2,7 @@ package dev.millpond.jdbc;
 
 import dev.millpond.config.Settings;
 import dev.millpond.jdbc.internal.session.Beans;
-import dev.millpond.jdbc.internal.session.Recipe;
+import dev.millpond.jdbc.internal.session.ConnectionSpec;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Properties;
@@ -22,10 +22,10 @@ public abstract sealed class ConnectionProperties extends SettingsBean permits P
 
     ConnectionProperties() {}
 
-    final synchronized Recipe recipe(Settings settings) {
+    final synchronized ConnectionSpec spec(Settings settings) {
         Map<String, Object> properties = new HashMap<>(settings.get(JdbcSettings.PROPERTIES));
         dataSourceProperties.forEach((name, value) -> properties.put(name.toString(), value));
-        return new Recipe(
+        return new ConnectionSpec(
                 settings, properties, dataSource, trimmed(dataSourceJNDI), credentialsProvider, exceptionOverride);
     }
 

@@ -82,9 +82,10 @@ public final class MillpondDataSource extends LegacyProperties implements DataSo
         }
         if (running == null) {
             Settings settings = effectiveSettings();
-            PoolSpec spec = new PoolSpec(
+            PoolSpec poolSpec = new PoolSpec(
                     name(), settings, getClock(), getSizingPolicy(), standby.listeners(), getThreadFactory());
-            running = new ConnectionPool(spec, recipe(settings), getInitializationFailTimeout(), standby.isSuspended());
+            running =
+                    new ConnectionPool(poolSpec, spec(settings), getInitializationFailTimeout(), standby.isSuspended());
             standby.handOver(running.control());
             pool = running;
             if (isRegisterMbeans()) {
@@ -165,7 +166,7 @@ public final class MillpondDataSource extends LegacyProperties implements DataSo
     void apply() {
         ConnectionPool running = pool;
         if (running != null && !closed) {
-            running.reconfigure(recipe(effectiveSettings()));
+            running.reconfigure(spec(effectiveSettings()));
         }
     }
 

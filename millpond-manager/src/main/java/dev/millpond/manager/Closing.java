@@ -15,14 +15,14 @@ final class Closing {
 
     private Closing() {}
 
-    static void closeAll(Collection<Managed> pools) {
+    static void closeAll(Collection<ManagedPool> pools) {
         closeAll(pools, IDLE_TIMEOUT);
     }
 
     /** Closes the pools once their tasks have stopped handing each other work, or else after {@code patience}. */
-    static void closeAll(Collection<Managed> pools, Duration patience) {
+    static void closeAll(Collection<ManagedPool> pools, Duration patience) {
         List<ThreadPool> threadPools = pools.stream()
-                .filter(Managed::runsTasks)
+                .filter(ManagedPool::runsTasks)
                 .map(pool -> (ThreadPool) pool.pool())
                 .toList();
         if (threadPools.size() > 1 && threadPools.stream().noneMatch(ThreadPool::ownsCurrentThread)) {
@@ -36,8 +36,8 @@ final class Closing {
     }
 
     /** Thread pools go first, in order, because their tasks use resources and may hand work to the next. */
-    private static void closeInOrder(Collection<Managed> pools) {
-        for (Managed pool : pools) {
+    private static void closeInOrder(Collection<ManagedPool> pools) {
+        for (ManagedPool pool : pools) {
             if (pool.pool() instanceof ThreadPool threads) {
                 pool.close();
                 if (threads.isShutdown() && threads.ownsCurrentThread()) {
@@ -51,10 +51,10 @@ final class Closing {
     }
 
     /** So that grace periods do not add up. */
-    private static void closeSideBySide(List<Managed> pools) {
-        Queue<Managed> left = new ConcurrentLinkedQueue<>(pools);
+    private static void closeSideBySide(List<ManagedPool> pools) {
+        Queue<ManagedPool> left = new ConcurrentLinkedQueue<>(pools);
         Runnable work = () -> {
-            for (Managed pool = left.poll(); pool != null; pool = left.poll()) {
+            for (ManagedPool pool = left.poll(); pool != null; pool = left.poll()) {
                 pool.close();
             }
         };

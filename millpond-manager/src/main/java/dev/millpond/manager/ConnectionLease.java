@@ -24,7 +24,7 @@ final class ConnectionLease<T> implements Lease<T> {
         this.type = type;
     }
 
-    static <T> Lease<T> acquire(Managed managed, Class<T> type) throws InterruptedException {
+    static <T> Lease<T> acquire(ManagedPool managed, Class<T> type) throws InterruptedException {
         if (Thread.interrupted()) {
             throw new InterruptedException("Interrupted before borrowing");
         }

@@ -34,7 +34,7 @@ public final class PoolManager implements AutoCloseable {
     private final Object lock = new Object();
 
     private final Retirement retirement = new Retirement();
-    private volatile Map<String, Managed> pools;
+    private volatile Map<String, ManagedPool> pools;
     private volatile PoolConfig config;
     private volatile boolean closed;
 
@@ -83,7 +83,7 @@ public final class PoolManager implements AutoCloseable {
 
     /** Returns a pool as any type that it has, such as {@link PoolControl} or its own class. */
     public <P> P get(String name, Class<P> type) {
-        Managed managed = find(name);
+        ManagedPool managed = find(name);
         if (!type.isInstance(managed.pool())) {
             throw mismatch(managed, "is no " + type.getSimpleName());
         }
@@ -103,7 +103,7 @@ public final class PoolManager implements AutoCloseable {
     /** Returns a pool that lends this type, or a subtype of it. */
     @SuppressWarnings("unchecked") // A pool only gives out what it lends, so a pool of a subtype is safe.
     public <T> Pool<T> pool(String name, Class<T> resourceType) {
-        Managed managed = find(name);
+        ManagedPool managed = find(name);
         Class<?> lent = managed.running.resourceType().orElse(null);
         if (lent == null || !(managed.pool() instanceof Pool<?> pool)) {
             throw mismatch(managed, "is no Pool of " + resourceType.getName());
@@ -116,7 +116,7 @@ public final class PoolManager implements AutoCloseable {
 
     /** Borrows from a pool as {@link Pool#acquire()} does. A {@code jdbc} pool lends {@link Connection}. */
     public <T> Lease<T> acquire(String name, Class<T> resourceType) throws InterruptedException {
-        Managed managed = find(name);
+        ManagedPool managed = find(name);
         if (managed.pool() instanceof DataSource && resourceType.isAssignableFrom(Connection.class)) {
             return ConnectionLease.acquire(managed, resourceType);
         }
@@ -147,8 +147,8 @@ public final class PoolManager implements AutoCloseable {
         }
     }
 
-    private static boolean repairIn(Iterable<Managed> pools, Connection connection, Throwable cause) {
-        for (Managed managed : pools) {
+    private static boolean repairIn(Iterable<ManagedPool> pools, Connection connection, Throwable cause) {
+        for (ManagedPool managed : pools) {
             if (managed.running.repair(connection, cause)) {
                 return true;
             }
@@ -224,7 +224,7 @@ public final class PoolManager implements AutoCloseable {
             }
             closed = true;
         }
-        List<Managed> all = new ArrayList<>(retirement.stop());
+        List<ManagedPool> all = new ArrayList<>(retirement.stop());
         all.addAll(pools.values());
         Closing.closeAll(all);
     }
@@ -235,8 +235,8 @@ public final class PoolManager implements AutoCloseable {
         }
     }
 
-    private Managed find(String name) {
-        Managed managed = pools.get(name);
+    private ManagedPool find(String name) {
+        ManagedPool managed = pools.get(name);
         if (managed == null) {
             throw new IllegalArgumentException(
                     config.source() + " has no pool named \"" + name + '"' + Spelling.suggest(name, names()));
@@ -244,7 +244,7 @@ public final class PoolManager implements AutoCloseable {
         return managed;
     }
 
-    private static IllegalArgumentException mismatch(Managed managed, String problem) {
+    private static IllegalArgumentException mismatch(ManagedPool managed, String problem) {
         PoolDefinition definition = managed.definition();
         return new IllegalArgumentException(
                 "Pool " + definition.name() + " has the type " + definition.type() + ", and " + problem);

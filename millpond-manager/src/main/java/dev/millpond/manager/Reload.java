@@ -14,17 +14,17 @@ import java.util.Map;
 
 /** One move from the running pools to those of a configuration: all of it, or nothing. */
 final class Reload {
-    private final Map<String, Managed> before;
+    private final Map<String, ManagedPool> before;
     private final PoolConfig config;
     private final Retirement retirement;
     private final Mistakes mistakes;
 
-    private final Map<String, Managed> after = new LinkedHashMap<>();
-    private final List<Managed> started = new ArrayList<>();
+    private final Map<String, ManagedPool> after = new LinkedHashMap<>();
+    private final List<ManagedPool> started = new ArrayList<>();
     private final List<String> changed = new ArrayList<>();
     private final Deque<Runnable> undo = new ArrayDeque<>();
 
-    Reload(Map<String, Managed> before, PoolConfig config, Retirement retirement) {
+    Reload(Map<String, ManagedPool> before, PoolConfig config, Retirement retirement) {
         this.before = before;
         this.config = config;
         this.retirement = retirement;
@@ -35,7 +35,7 @@ final class Reload {
     void check(boolean probe) {
         List<PoolDefinition> risky = new ArrayList<>();
         for (PoolDefinition next : config.pools()) {
-            Managed running = before.get(next.name());
+            ManagedPool running = before.get(next.name());
             try {
                 if (running != null) {
                     running.checkChange(next);
@@ -54,7 +54,7 @@ final class Reload {
     }
 
     /** A wrong address or login would trade working resources for none. A pool that is down has nothing to lose. */
-    private static boolean putsServiceAtRisk(Managed running, PoolDefinition next) {
+    private static boolean putsServiceAtRisk(ManagedPool running, PoolDefinition next) {
         return running.pool() instanceof PoolControl
                 && !PoolSettings.ALL.containsAll(next.differencesFrom(running.definition()))
                 && running.pool().health() != Health.DOWN;
@@ -74,12 +74,12 @@ final class Reload {
     }
 
     /** Starts and changes pools, and returns all that should now run. If a kind fails, it undoes what was done. */
-    Map<String, Managed> apply() {
+    Map<String, ManagedPool> apply() {
         boolean done = false;
         try {
             // Starting first: it is the likelier to fail, and undoing it disturbs nobody.
             for (PoolDefinition next : config.pools()) {
-                Managed running = before.get(next.name());
+                ManagedPool running = before.get(next.name());
                 attempt(next, () -> after.put(next.name(), running != null ? running : add(next)));
             }
             for (PoolDefinition next : config.pools()) {
@@ -94,19 +94,19 @@ final class Reload {
         }
     }
 
-    private Managed add(PoolDefinition next) {
-        Managed recalled = retirement.recall(next).orElse(null);
+    private ManagedPool add(PoolDefinition next) {
+        ManagedPool recalled = retirement.recall(next).orElse(null);
         if (recalled != null) {
             undo.push(() -> retirement.add(recalled));
             return recalled;
         }
-        Managed pool = Managed.start(next);
+        ManagedPool pool = ManagedPool.start(next);
         started.add(pool);
         return pool;
     }
 
     private void change(PoolDefinition next) {
-        Managed pool = after.get(next.name());
+        ManagedPool pool = after.get(next.name());
         if (pool != null) {
             PoolDefinition previous = pool.definition();
             undo.push(() -> pool.change(previous));
@@ -129,7 +129,7 @@ final class Reload {
             try {
                 step.run();
             } catch (RuntimeException failure) {
-                Managed.LOG.log(System.Logger.Level.ERROR, "A pool refused to return to its settings", failure);
+                ManagedPool.LOG.log(System.Logger.Level.ERROR, "A pool refused to return to its settings", failure);
             }
         }
         Closing.closeAll(started);

@@ -22,13 +22,13 @@ final class Retirement {
     private static final int MOST_KEPT = 1_000;
 
     private static final class Retiree {
-        final Managed pool;
+        final ManagedPool pool;
         final boolean canShrink;
         OptionalLong work;
         long lookedAt = System.nanoTime();
         int rounds;
 
-        Retiree(Managed pool) {
+        Retiree(ManagedPool pool) {
             this.pool = pool;
             this.canShrink = pool.canShrink();
             this.work = pool.workIfIdle();
@@ -45,7 +45,7 @@ final class Retirement {
             boolean idle = work.isPresent() && work.equals(before);
             if (!idle && ++rounds == ROUNDS_BEFORE_WARNING) {
                 String name = pool.definition().name();
-                Managed.LOG.log(Level.WARNING, "Pool " + name + " was removed, but is still in use");
+                ManagedPool.LOG.log(Level.WARNING, "Pool " + name + " was removed, but is still in use");
             }
             return idle;
         }
@@ -55,7 +55,7 @@ final class Retirement {
     private final List<Retiree> retirees = new CopyOnWriteArrayList<>();
     private @Nullable Thread thread;
 
-    synchronized void add(Managed pool) {
+    synchronized void add(ManagedPool pool) {
         pool.keepNothingIdle();
         retirees.add(new Retiree(pool));
         if (thread == null) {
@@ -66,12 +66,12 @@ final class Retirement {
         }
     }
 
-    List<Managed> pools() {
+    List<ManagedPool> pools() {
         return retirees.stream().map(retiree -> retiree.pool).toList();
     }
 
     /** Takes back the pool of this name if it can serve by this definition, so that handles to it stay good. */
-    synchronized Optional<Managed> recall(PoolDefinition definition) {
+    synchronized Optional<ManagedPool> recall(PoolDefinition definition) {
         for (Retiree retiree : retirees) {
             if (retiree.pool.definition().name().equals(definition.name()) && fits(retiree.pool, definition)) {
                 retirees.remove(retiree);
@@ -81,7 +81,7 @@ final class Retirement {
         return Optional.empty();
     }
 
-    private static boolean fits(Managed pool, PoolDefinition definition) {
+    private static boolean fits(ManagedPool pool, PoolDefinition definition) {
         try {
             pool.checkChange(definition);
             return true;
@@ -91,8 +91,8 @@ final class Retirement {
     }
 
     /** Hands over the pools still open, and waits for any that is being closed. An interrupt is kept for later. */
-    List<Managed> stop() {
-        List<Managed> left;
+    List<ManagedPool> stop() {
+        List<ManagedPool> left;
         Thread last;
         synchronized (this) {
             left = pools();
@@ -107,13 +107,13 @@ final class Retirement {
     }
 
     private void run() {
-        for (List<Managed> idle = awaitIdle(); !idle.isEmpty(); idle = awaitIdle()) {
+        for (List<ManagedPool> idle = awaitIdle(); !idle.isEmpty(); idle = awaitIdle()) {
             Closing.closeAll(idle);
         }
     }
 
     /** Returns the next pools to close, or none when the thread should end. */
-    private synchronized List<Managed> awaitIdle() {
+    private synchronized List<ManagedPool> awaitIdle() {
         while (!retirees.isEmpty()) {
             List<Retiree> idle = new ArrayList<>();
             int surplus = retirees.size() - MOST_KEPT;

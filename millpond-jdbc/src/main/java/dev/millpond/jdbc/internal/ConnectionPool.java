@@ -2,7 +2,7 @@ package dev.millpond.jdbc.internal;
 
 import dev.millpond.config.Setting;
 import dev.millpond.jdbc.internal.handle.ConnectionHandle;
-import dev.millpond.jdbc.internal.session.Recipe;
+import dev.millpond.jdbc.internal.session.ConnectionSpec;
 import dev.millpond.jdbc.internal.session.Session;
 import dev.millpond.jdbc.internal.session.SessionFactory;
 import dev.millpond.jdbc.internal.session.Warnings;
@@ -35,13 +35,13 @@ public final class ConnectionPool {
     private final long initializationFailTimeout;
 
     /** Starts the pool. */
-    public ConnectionPool(PoolSpec spec, Recipe recipe, long initializationFailTimeout, boolean suspended)
+    public ConnectionPool(PoolSpec poolSpec, ConnectionSpec spec, long initializationFailTimeout, boolean suspended)
             throws SQLException {
-        PoolSettings.check(spec.settings());
-        this.clock = spec.clock();
+        PoolSettings.check(poolSpec.settings());
+        this.clock = poolSpec.clock();
         this.initializationFailTimeout = initializationFailTimeout;
-        this.factory = new SessionFactory(spec.name(), recipe);
-        this.lender = Lender.start(factory, spec, suspended);
+        this.factory = new SessionFactory(poolSpec.name(), spec);
+        this.lender = Lender.start(factory, poolSpec, suspended);
         this.engine = new PoolOperations<>(lender.engine());
     }
 
@@ -143,9 +143,9 @@ public final class ConnectionPool {
      *
      * @throws IllegalArgumentException if they are unusable; nothing then changes
      */
-    public void reconfigure(Recipe next) {
+    public void reconfigure(ConnectionSpec next) {
         PoolSettings.check(next.settings());
-        Recipe before = factory.recipe();
+        ConnectionSpec before = factory.spec();
         try {
             factory.use(next);
         } catch (SQLException e) {

@@ -5,7 +5,7 @@ import dev.millpond.config.Settings;
 import dev.millpond.config.SettingsException;
 import dev.millpond.jdbc.JdbcSettings;
 import dev.millpond.jdbc.MillpondDataSource;
-import dev.millpond.jdbc.internal.session.Recipe;
+import dev.millpond.jdbc.internal.session.ConnectionSpec;
 import dev.millpond.jdbc.internal.session.Session;
 import dev.millpond.jdbc.internal.session.SessionFactory;
 import dev.millpond.jdbc.internal.session.Source;
@@ -43,7 +43,7 @@ public final class JdbcKind implements PoolKind {
                 throw new SettingsException(
                         "give either ", JdbcSettings.URL, " or ", JdbcSettings.DATA_SOURCE_CLASS_NAME);
             }
-            Source.of(recipe(settings), loader);
+            Source.of(spec(settings), loader);
         } catch (SQLException e) {
             SettingsException noDriver = new SettingsException(JdbcSettings.URL, ": " + e.getMessage());
             noDriver.initCause(e);
@@ -62,8 +62,9 @@ public final class JdbcKind implements PoolKind {
         }
     }
 
-    private static Recipe recipe(Settings settings) {
-        return new Recipe(settings, new HashMap<>(settings.get(JdbcSettings.PROPERTIES)), null, null, null, null);
+    private static ConnectionSpec spec(Settings settings) {
+        return new ConnectionSpec(
+                settings, new HashMap<>(settings.get(JdbcSettings.PROPERTIES)), null, null, null, null);
     }
 
     /** In a file, {@code min-idle} leaves {@code min-size} at its default, as it does for every kind. */
@@ -86,7 +87,7 @@ public final class JdbcKind implements PoolKind {
 
     @Override
     public void probe(Settings settings, ClassLoader loader) throws SQLException {
-        try (SessionFactory factory = new SessionFactory("check", recipe(settings))) {
+        try (SessionFactory factory = new SessionFactory("check", spec(settings))) {
             Session session = factory.create();
             try {
                 if (!factory.validate(session)) {

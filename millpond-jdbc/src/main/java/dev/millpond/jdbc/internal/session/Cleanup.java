@@ -142,7 +142,7 @@ public final class Cleanup {
             return "its " + lost.name().toLowerCase(Locale.ROOT).replace('_', ' ') + " could not be restored";
         }
         if (resets) {
-            control.resetSession(session.recipe().text(JdbcSettings.CONNECTION_INIT_SQL));
+            control.resetSession(session.spec().text(JdbcSettings.CONNECTION_INIT_SQL));
             session.commitInitSql();
         } else if (restores && !raw.getAutoCommit() && mayBeInTransaction(false, true)) {
             raw.commit(); // The borrower's work is rolled back; all that is open is the restoring.

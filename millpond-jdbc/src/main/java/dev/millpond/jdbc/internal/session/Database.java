@@ -16,8 +16,8 @@ import java.util.Objects;
  * @param url its URL, which may hold a password
  */
 record Database(Dialect dialect, String url, Storage storage, boolean embeddedInMemory) {
-    static Database of(Connection raw, Recipe recipe) {
-        String configured = Objects.requireNonNullElse(recipe.text(JdbcSettings.URL), "");
+    static Database of(Connection raw, ConnectionSpec spec) {
+        String configured = Objects.requireNonNullElse(spec.text(JdbcSettings.URL), "");
         String product = null;
         String url = configured;
         try {

@@ -50,10 +50,10 @@ final class MemoryDatabases {
         return !closed && betweenSessions.add(ended);
     }
 
-    /** Gives back the last session of a private database that the recipe leads to, if one is waiting. */
-    synchronized @Nullable Session resume(Recipe recipe) {
+    /** Gives back the last session of a private database that the spec leads to, if one is waiting. */
+    synchronized @Nullable Session resume(ConnectionSpec spec) {
         Optional<Session> found = betweenSessions.stream()
-                .filter(old -> old.recipe().hasAddressOf(recipe))
+                .filter(old -> old.spec().hasAddressOf(spec))
                 .findFirst();
         found.ifPresent(betweenSessions::remove);
         return found.orElse(null);

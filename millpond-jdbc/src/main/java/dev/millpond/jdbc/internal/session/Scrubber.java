@@ -20,11 +20,11 @@ final class Scrubber {
 
     private final Redaction redaction = new Redaction();
 
-    Scrubber(Recipe recipe) {
+    Scrubber(ConnectionSpec spec) {
         for (Setting<String> name : List.of(JdbcSettings.URL, JdbcSettings.CATALOG, JdbcSettings.SCHEMA)) {
-            recipe.settings().find(name).ifPresent(redaction::addOpen);
+            spec.settings().find(name).ifPresent(redaction::addOpen);
         }
-        add(recipe.credentials(), recipe.properties());
+        add(spec.credentials(), spec.properties());
     }
 
     void add(Credentials login, Map<String, ?> properties) {

@@ -32,7 +32,7 @@ public final class Session {
     public @Nullable Borrow borrow;
 
     private final SessionFactory pool;
-    private final Recipe recipe;
+    private final ConnectionSpec spec;
     private final Connection raw;
     private final SessionControl control;
     private final Database database;
@@ -58,17 +58,17 @@ public final class Session {
     /** The last error that cast doubt on it, for the log. */
     private volatile @Nullable Throwable failure;
 
-    Session(SessionFactory pool, Recipe recipe, Connection raw, SessionControl control, Database database) {
+    Session(SessionFactory pool, ConnectionSpec spec, Connection raw, SessionControl control, Database database) {
         this.pool = pool;
-        this.recipe = recipe;
+        this.spec = spec;
         this.raw = raw;
         this.control = control;
         this.database = database;
         this.scanner =
                 pool.scanner(dialect(), control.backslashEscapes(dialect().backslashEscapes()));
         this.properties =
-                new SessionProperties(dialect(), control, recipe.settings().get(JdbcSettings.AUTO_COMMIT));
-        this.cleanup = new Cleanup(this, control, recipe.settings());
+                new SessionProperties(dialect(), control, spec.settings().get(JdbcSettings.AUTO_COMMIT));
+        this.cleanup = new Cleanup(this, control, spec.settings());
         this.requestBoundaries = implementsRequests(raw);
     }
 
@@ -173,7 +173,7 @@ public final class Session {
 
     /** Returns a failure that is fit for the log. */
     public SQLException scrub(Throwable thrown) {
-        return new Scrubber(recipe).scrub(thrown);
+        return new Scrubber(spec).scrub(thrown);
     }
 
     /** Returns the {@link DirtyFlags} that a failure of a borrower's call leaves. */
@@ -211,9 +211,9 @@ public final class Session {
 
     private ExceptionOverride.Verdict overrule(SQLException error) {
         try {
-            return recipe.override() == null
+            return spec.override() == null
                     ? ExceptionOverride.Verdict.CONTINUE_EVICT
-                    : recipe.override().adjudicate(error);
+                    : spec.override().adjudicate(error);
         } catch (RuntimeException faulty) {
             error.addSuppressed(faulty);
             return ExceptionOverride.Verdict.CONTINUE_EVICT;
@@ -222,13 +222,13 @@ public final class Session {
 
     /** Asks the server for a sign of life, leaving no transaction open. */
     boolean isAlive() throws SQLException {
-        String testQuery = recipe.text(JdbcSettings.CONNECTION_TEST_QUERY);
+        String testQuery = spec.text(JdbcSettings.CONNECTION_TEST_QUERY);
         if (testQuery != null) {
             control.execute(testQuery);
             endOwnTransaction();
             return true;
         }
-        long nanos = pool.recipe().settings().nanos(PoolSettings.VALIDATION_TIMEOUT);
+        long nanos = pool.spec().settings().nanos(PoolSettings.VALIDATION_TIMEOUT);
         try {
             return raw.isValid((int) Math.min(
                     Duration.ofDays(1).toSeconds(), Duration.ofNanos(nanos - 1).toSeconds() + 1));
@@ -253,7 +253,7 @@ public final class Session {
 
     /** Commits what {@code connectionInitSql} began and did not end. */
     void commitInitSql() throws SQLException {
-        String initSql = recipe.text(JdbcSettings.CONNECTION_INIT_SQL);
+        String initSql = spec.text(JdbcSettings.CONNECTION_INIT_SQL);
         if (initSql != null && raw.getAutoCommit() && control.transaction() == SessionControl.Transaction.OPEN) {
             control.execute("COMMIT");
         }
@@ -285,8 +285,8 @@ public final class Session {
         return pool;
     }
 
-    Recipe recipe() {
-        return recipe;
+    ConnectionSpec spec() {
+        return spec;
     }
 
     SessionControl control() {

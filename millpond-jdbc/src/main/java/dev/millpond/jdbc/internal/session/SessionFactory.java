@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Opens, checks and closes one pool's connections. Nothing that it throws shows a secret. Thread-safe. */
 public final class SessionFactory implements RemoteFactory<Session>, AutoCloseable {
-    /** The recipe in force, with what follows from it. */
-    private record Plan(Recipe recipe, Source source, FailoverWatch failover) {}
+    /** The spec in force, with what follows from it. */
+    private record Plan(ConnectionSpec spec, Source source, FailoverWatch failover) {}
 
     /** Credentials, with the driver properties that rotate with them. */
     private record Login(Credentials credentials, Map<String, String> properties) {}
@@ -47,27 +47,27 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
     private volatile @Nullable SQLException setUpFailure;
 
     /** Finds the source of connections, without connecting; see {@link Source#of}. */
-    public SessionFactory(String name, Recipe recipe) throws SQLException {
+    public SessionFactory(String name, ConnectionSpec spec) throws SQLException {
         this.name = name;
-        this.plan = new Plan(recipe, Source.of(recipe, loader), new FailoverWatch());
-        warnOfLastingSetUp(recipe);
+        this.plan = new Plan(spec, Source.of(spec, loader), new FailoverWatch());
+        warnOfLastingSetUp(spec);
     }
 
-    private void warnOfLastingSetUp(Recipe recipe) {
+    private void warnOfLastingSetUp(ConnectionSpec spec) {
         List<Setting<String>> lasting = Stream.of(
                         JdbcSettings.SCHEMA, JdbcSettings.TRANSACTION_ISOLATION, JdbcSettings.CONNECTION_INIT_SQL)
-                .filter(recipe.settings()::isSet)
+                .filter(spec.settings()::isSet)
                 .toList();
-        if (recipe.settings().get(JdbcSettings.SESSION_RESET) == SessionReset.NEVER && !lasting.isEmpty()) {
+        if (spec.settings().get(JdbcSettings.SESSION_RESET) == SessionReset.NEVER && !lasting.isEmpty()) {
             Warnings.warn(
                     name + ": sessionReset is never, but " + lasting
                             + " change each new session. Behind a proxy that pools by transaction, make them defaults of the database user instead.");
         }
     }
 
-    /** Makes later connections by another recipe. */
-    public synchronized void use(Recipe next) throws SQLException {
-        if (next.fits(plan.recipe)) {
+    /** Makes later connections by another spec. */
+    public synchronized void use(ConnectionSpec next) throws SQLException {
+        if (next.fits(plan.spec)) {
             plan = new Plan(next, plan.source, plan.failover);
         } else {
             plan = new Plan(next, Source.of(next, loader), new FailoverWatch());
@@ -75,9 +75,9 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
         }
     }
 
-    /** Returns the recipe in force. */
-    public Recipe recipe() {
-        return plan.recipe;
+    /** Returns the spec in force. */
+    public ConnectionSpec spec() {
+        return plan.spec;
     }
 
     /** Returns the DataSource that connections come from, unless that is a driver. */
@@ -100,8 +100,8 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
     public Session create() throws SQLException {
         EagerClasses.initialize();
         Plan using = plan;
-        Scrubber scrubber = new Scrubber(using.recipe);
-        Session kept = memory.resume(using.recipe);
+        Scrubber scrubber = new Scrubber(using.spec);
+        Session kept = memory.resume(using.spec);
         Connection raw = kept != null ? kept.raw() : connect(using, scrubber);
         Session keepOnFailure = null;
         try {
@@ -109,7 +109,7 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
                 kept.cleanup().run(DirtyFlags.SESSION, true);
                 keepOnFailure = kept; // It works, so a failure from here on is a mistake in the settings.
             }
-            Session session = SetUp.run(this, using.recipe, using.source.className(), raw, kept == null);
+            Session session = SetUp.run(this, using.spec, using.source.className(), raw, kept == null);
             Database database = session.database();
             if (database.storage() != Storage.LASTING || database.embeddedInMemory()) {
                 countsAllCallsAtomically = true; // Replacing a connection could lose the data.
@@ -134,10 +134,10 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
         }
     }
 
-    private static Login currentLogin(Recipe recipe, Scrubber scrubber) throws SQLException {
-        CredentialsProvider provider = recipe.provider();
+    private static Login currentLogin(ConnectionSpec spec, Scrubber scrubber) throws SQLException {
+        CredentialsProvider provider = spec.provider();
         if (provider == null) {
-            return new Login(recipe.credentials(), Map.of());
+            return new Login(spec.credentials(), Map.of());
         }
         try {
             Credentials given =
@@ -151,7 +151,7 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
     }
 
     private Connection connect(Plan using, Scrubber scrubber) throws SQLException {
-        Login login = currentLogin(using.recipe, scrubber);
+        Login login = currentLogin(using.spec, scrubber);
         try {
             return using.source.connect(login.credentials, login.properties);
         } catch (SQLException | RuntimeException failure) {
@@ -162,13 +162,13 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
 
     @Override
     public boolean hasNewLogin() throws SQLException {
-        Recipe recipe = recipe();
-        return recipe.provider() != null
-                && !currentLogin(recipe, new Scrubber(recipe)).equals(failedLogin);
+        ConnectionSpec spec = spec();
+        return spec.provider() != null
+                && !currentLogin(spec, new Scrubber(spec)).equals(failedLogin);
     }
 
     private Dialect expectedDialect() {
-        return Dialects.of(plan.source.className(), recipe().text(JdbcSettings.URL));
+        return Dialects.of(plan.source.className(), spec().text(JdbcSettings.URL));
     }
 
     @Override
@@ -183,8 +183,8 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
                 return session.isAlive();
             }
             // A known database is asked its role by a query, which also shows that it is alive.
-            boolean proven = session.dialect().isKnown()
-                    && !session.recipe().settings().isSet(JdbcSettings.CONNECTION_TEST_QUERY);
+            boolean proven =
+                    session.dialect().isKnown() && !session.spec().settings().isSet(JdbcSettings.CONNECTION_TEST_QUERY);
             return session.checkRole() && (proven || session.isAlive());
         } catch (SQLException | RuntimeException failure) {
             throw session.scrub(failure);
@@ -304,7 +304,7 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
     /** Says, once, that a borrower's change to a session stays. It quotes no SQL, which may hold secrets. */
     void warnOfLastingChange() {
         if (!loggedLastingChange.getAndSet(true)) {
-            String why = recipe().settings().get(JdbcSettings.SESSION_RESET) == SessionReset.NEVER
+            String why = spec().settings().get(JdbcSettings.SESSION_RESET) == SessionReset.NEVER
                     ? "sessionReset is never"
                     : "the connection cannot be replaced without losing its in-memory database";
             Warnings.warn(

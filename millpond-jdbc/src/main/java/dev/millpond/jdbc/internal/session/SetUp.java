@@ -16,10 +16,10 @@ final class SetUp {
     private SetUp() {}
 
     /** Sets a connection up; the init SQL is left out for one that has had it. */
-    static Session run(SessionFactory pool, Recipe recipe, String sourceClass, Connection raw, boolean isNew)
+    static Session run(SessionFactory pool, ConnectionSpec spec, String sourceClass, Connection raw, boolean isNew)
             throws SQLException {
-        Settings settings = recipe.settings();
-        Database database = Database.of(raw, recipe);
+        Settings settings = spec.settings();
+        Database database = Database.of(raw, spec);
         if (settings.get(JdbcSettings.READ_ONLY) && !raw.isReadOnly()) {
             raw.setReadOnly(true);
         }
@@ -44,7 +44,7 @@ final class SetUp {
                 || (database.dialect().canResetSessionsOf(sourceClass)
                         && settings.get(JdbcSettings.SESSION_RESET) != SessionReset.NEVER);
         SessionControl control = database.dialect().study(raw, resettable);
-        Session session = new Session(pool, recipe, raw, control, database);
+        Session session = new Session(pool, spec, raw, control, database);
         session.commitInitSql();
         if (!settings.get(JdbcSettings.READ_ONLY)) {
             session.stopgap = pool.failover().noteCreated(isWritable(control));

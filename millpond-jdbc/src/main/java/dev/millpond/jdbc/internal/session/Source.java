@@ -22,13 +22,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Where connections come from: a driver and its URL, or a DataSource. */
 public final class Source {
-    private final Recipe recipe;
+    private final ConnectionSpec spec;
     private final ClassLoader loader;
     private final @Nullable Driver driver;
     private final @Nullable DataSource dataSource;
 
-    private Source(Recipe recipe, ClassLoader loader, @Nullable Driver driver, @Nullable DataSource dataSource) {
-        this.recipe = recipe;
+    private Source(ConnectionSpec spec, ClassLoader loader, @Nullable Driver driver, @Nullable DataSource dataSource) {
+        this.spec = spec;
         this.loader = loader;
         this.driver = driver;
         this.dataSource = dataSource;
@@ -37,16 +37,16 @@ public final class Source {
     /**
      * Finds the source, in HikariCP's order of precedence, without connecting.
      *
-     * @throws IllegalArgumentException if the recipe names none, or a class or property that is not there
+     * @throws IllegalArgumentException if the spec names none, or a class or property that is not there
      * @throws SQLException if no driver takes the URL, or the JNDI name is unbound
      */
-    public static Source of(Recipe recipe, ClassLoader loader) throws SQLException {
-        String url = recipe.text(JdbcSettings.URL);
-        String driverClass = recipe.text(JdbcSettings.DRIVER_CLASS_NAME);
-        if (recipe.dataSource() != null) {
-            return new Source(recipe, loader, null, recipe.dataSource());
+    public static Source of(ConnectionSpec spec, ClassLoader loader) throws SQLException {
+        String url = spec.text(JdbcSettings.URL);
+        String driverClass = spec.text(JdbcSettings.DRIVER_CLASS_NAME);
+        if (spec.dataSource() != null) {
+            return new Source(spec, loader, null, spec.dataSource());
         }
-        if (recipe.text(JdbcSettings.DATA_SOURCE_CLASS_NAME) != null) {
+        if (spec.text(JdbcSettings.DATA_SOURCE_CLASS_NAME) != null) {
             if (driverClass != null) {
                 throw new SettingsException(
                         "cannot use ",
@@ -55,26 +55,26 @@ public final class Source {
                         JdbcSettings.DATA_SOURCE_CLASS_NAME,
                         " together.");
             }
-            return new Source(recipe, loader, null, build(recipe, recipe.properties(), loader));
+            return new Source(spec, loader, null, build(spec, spec.properties(), loader));
         }
         if (url != null) {
-            return new Source(recipe, loader, findDriver(url, driverClass, loader), null);
+            return new Source(spec, loader, findDriver(url, driverClass, loader), null);
         }
-        if (recipe.jndiName() != null) {
-            return new Source(recipe, loader, null, lookUp(recipe.jndiName()));
+        if (spec.jndiName() != null) {
+            return new Source(spec, loader, null, lookUp(spec.jndiName()));
         }
         throw new IllegalArgumentException(
                 "jdbcUrl (url), dataSource, dataSourceClassName or dataSourceJNDI is required");
     }
 
-    private static DataSource build(Recipe recipe, Map<String, Object> properties, ClassLoader loader) {
+    private static DataSource build(ConnectionSpec spec, Map<String, Object> properties, ClassLoader loader) {
         Setting<String> setting = JdbcSettings.DATA_SOURCE_CLASS_NAME;
-        DataSource built = Beans.create(setting.name(), recipe.settings().get(setting), DataSource.class, loader);
+        DataSource built = Beans.create(setting.name(), spec.settings().get(setting), DataSource.class, loader);
         try {
             properties.forEach((name, value) -> Beans.set(built, name, value, loader));
         } catch (IllegalArgumentException refused) {
             // Without its cause, in which a vendor may quote a URL.
-            throw new IllegalArgumentException(new Scrubber(recipe).scrub(String.valueOf(refused.getMessage())));
+            throw new IllegalArgumentException(new Scrubber(spec).scrub(String.valueOf(refused.getMessage())));
         }
         return built;
     }
@@ -125,16 +125,15 @@ public final class Source {
     }
 
     Connection connect(Credentials login, Map<String, String> rotating) throws SQLException {
-        Map<String, Object> properties = new HashMap<>(recipe.properties());
+        Map<String, Object> properties = new HashMap<>(spec.properties());
         properties.putAll(rotating);
         Connection connection;
         if (driver != null) {
-            connection = driver.connect(recipe.settings().get(JdbcSettings.URL), withLogin(properties, login));
+            connection = driver.connect(spec.settings().get(JdbcSettings.URL), withLogin(properties, login));
         } else {
-            boolean built = recipe.dataSource() == null && recipe.text(JdbcSettings.DATA_SOURCE_CLASS_NAME) != null;
-            DataSource from = built && !rotating.isEmpty()
-                    ? build(recipe, properties, loader)
-                    : Objects.requireNonNull(dataSource);
+            boolean built = spec.dataSource() == null && spec.text(JdbcSettings.DATA_SOURCE_CLASS_NAME) != null;
+            DataSource from =
+                    built && !rotating.isEmpty() ? build(spec, properties, loader) : Objects.requireNonNull(dataSource);
             connection = login.username() == null
                     ? from.getConnection()
                     : from.getConnection(login.username(), login.password());

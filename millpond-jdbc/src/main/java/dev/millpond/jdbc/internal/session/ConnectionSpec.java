@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param settings the {@link JdbcSettings}, and those of the pool beside them
  * @param properties the driver's properties, whose values need not be text
  */
-public record Recipe(
+public record ConnectionSpec(
         Settings settings,
         Map<String, Object> properties,
         @Nullable DataSource dataSource,
@@ -37,8 +37,8 @@ public record Recipe(
         return new Credentials(text(JdbcSettings.USERNAME), text(JdbcSettings.PASSWORD));
     }
 
-    /** Tells whether connections made by the other recipe fit this one, their logins aside. */
-    public boolean fits(Recipe other) {
+    /** Tells whether connections made by the other spec fit this one, their logins aside. */
+    public boolean fits(ConnectionSpec other) {
         List<Setting<?>> lasting = new ArrayList<>(JdbcSettings.ALL);
         lasting.removeAll(List.of(JdbcSettings.USERNAME, JdbcSettings.PASSWORD));
         return !settings.differs(other.settings, lasting)
@@ -48,7 +48,7 @@ public record Recipe(
     }
 
     /** Tells whether both lead to the same database. */
-    boolean hasAddressOf(Recipe other) {
+    boolean hasAddressOf(ConnectionSpec other) {
         return !settings.differs(other.settings, List.of(JdbcSettings.URL, JdbcSettings.DATA_SOURCE_CLASS_NAME))
                 && Objects.equals(dataSource, other.dataSource);
     }

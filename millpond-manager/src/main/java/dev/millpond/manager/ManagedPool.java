@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.OptionalLong;
 
 /** A running pool, and the definition that it runs by. */
-final class Managed {
+final class ManagedPool {
     static final System.Logger LOG = System.getLogger("dev.millpond.manager");
 
     private static final Duration REMOVED_LINGER = Duration.ofSeconds(1);
@@ -26,14 +26,14 @@ final class Managed {
     private volatile PoolDefinition definition;
     private volatile boolean closed;
 
-    private Managed(PoolDefinition definition, RunningPool running) {
+    private ManagedPool(PoolDefinition definition, RunningPool running) {
         this.definition = definition;
         this.running = running;
     }
 
-    static Managed start(PoolDefinition definition) {
+    static ManagedPool start(PoolDefinition definition) {
         try (ContextLoader context = new ContextLoader(definition.loader)) {
-            return new Managed(
+            return new ManagedPool(
                     definition, definition.kind.start(definition.name(), definition.settings(), definition.loader));
         }
     }
