@@ -1,11 +1,16 @@
 package dev.millpond.manager;
 
 import java.io.ByteArrayInputStream;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.YamlUnicodeReader;
+import org.snakeyaml.engine.v2.comments.CommentLine;
+import org.snakeyaml.engine.v2.common.Anchor;
 import org.snakeyaml.engine.v2.common.FlowStyle;
 import org.snakeyaml.engine.v2.composer.Composer;
 import org.snakeyaml.engine.v2.events.AliasEvent;
@@ -18,6 +23,7 @@ import org.snakeyaml.engine.v2.nodes.MappingNode;
 import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.nodes.NodeTuple;
 import org.snakeyaml.engine.v2.nodes.ScalarNode;
+import org.snakeyaml.engine.v2.nodes.SequenceNode;
 import org.snakeyaml.engine.v2.nodes.Tag;
 import org.snakeyaml.engine.v2.parser.ParserImpl;
 import org.snakeyaml.engine.v2.scanner.StreamReader;
@@ -27,14 +33,13 @@ import org.snakeyaml.engine.v2.scanner.StreamReader;
  * {@link Limits} while it works, since its recursion and its merging have no bound of their own.
  */
 final class YamlComposer extends Composer {
-    static final String RECURSIVE = "an alias has no complete anchor before it, since it stands inside its own";
-
     private static final Set<String> HARMLESS_TAGS = Set.of("str", "int", "bool", "map", "seq", "merge");
     private static final String OWN_ENTRIES = "own entries";
     private static final String MERGE_LINE = "merge line";
 
     private final Mistakes mistakes;
     private long mergedWeight;
+    private int anchors;
 
     /** The line of the merge key that the library is resolving. */
     private int mergeLine;
@@ -64,6 +69,32 @@ final class YamlComposer extends Composer {
 
     static int lineOf(Optional<Mark> mark) {
         return mark.map(at -> at.getLine() + 1).orElse(0);
+    }
+
+    @Override
+    protected Node composeScalarNode(Optional<Anchor> anchor, List<CommentLine> comments) {
+        return anchored(anchor, unique -> super.composeScalarNode(unique, comments));
+    }
+
+    @Override
+    protected SequenceNode composeSequenceNode(Optional<Anchor> anchor) {
+        return anchored(anchor, super::composeSequenceNode);
+    }
+
+    @Override
+    protected Node composeMappingNode(Optional<Anchor> anchor) {
+        return anchored(anchor, super::composeMappingNode);
+    }
+
+    /**
+     * In a pools file an anchor takes effect where its node ends, so that a node may extend the last one of its name and none
+     * can contain itself. The library would go by the start, so it is given a name that nothing can refer to until then.
+     */
+    private <N extends Node> N anchored(Optional<Anchor> anchor, Function<Optional<Anchor>, N> compose) {
+        Optional<Anchor> unique = anchor.map(written -> new Anchor(Integer.toString(++anchors)));
+        N node = compose.apply(unique);
+        anchor.ifPresent(written -> ((GuardedParser) parser).complete.put(written, unique.orElseThrow()));
+        return node;
     }
 
     /** The library merges by a key's tag. Here a merge key is {@code <<} without quotes, whatever its tag. */
@@ -100,9 +131,6 @@ final class YamlComposer extends Composer {
             mistakes.add(mergeLine, "\"<<\" takes an alias of a map, or a list of those");
             return new MappingNode(Tag.MAP, List.of(), FlowStyle.FLOW);
         }
-        if (map.isRecursive()) {
-            throw mistakes.fatal(mergeLine, RECURSIVE);
-        }
         mergedWeight += Limits.NODE_WEIGHT * (1L + map.getValue().size());
         if (mergedWeight > Limits.EXPANDED) {
             throw mistakes.fatal(mergeLine, Limits.TOO_LARGE);
@@ -113,6 +141,10 @@ final class YamlComposer extends Composer {
     /** Checks each event before the composer gets it. */
     private static final class GuardedParser extends ParserImpl {
         private final Mistakes mistakes;
+
+        /** For each anchor as it is written, the library's name for the last complete node that has it. */
+        final Map<Anchor, Anchor> complete = new HashMap<>();
+
         private int depth;
         private int aliases;
 
@@ -134,8 +166,12 @@ final class YamlComposer extends Composer {
                 }
             } else if (event instanceof CollectionEndEvent) {
                 depth--;
-            } else if (event instanceof AliasEvent && ++aliases > Limits.ALIASES) {
-                throw mistakes.fatal(line, "more than " + Limits.ALIASES + " aliases, which is the limit");
+            } else if (event instanceof AliasEvent alias) {
+                if (++aliases > Limits.ALIASES) {
+                    throw mistakes.fatal(line, "more than " + Limits.ALIASES + " aliases, which is the limit");
+                }
+                Anchor meant = complete.getOrDefault(alias.getAlias(), new Anchor("undefined"));
+                return new AliasEvent(Optional.of(meant), alias.getStartMark(), alias.getEndMark());
             }
             return event;
         }

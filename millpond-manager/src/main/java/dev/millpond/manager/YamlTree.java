@@ -74,9 +74,6 @@ final class YamlTree {
         if (depth > Limits.NESTING) {
             throw mistakes.fatal(furthestLine, Limits.TOO_DEEP);
         }
-        if (node.isRecursive()) {
-            throw mistakes.fatal(line, YamlComposer.RECURSIVE);
-        }
         if (node instanceof MappingNode map) {
             return new Mapping(line, entries(map, depth));
         }

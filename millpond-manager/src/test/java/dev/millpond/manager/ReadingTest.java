@@ -163,6 +163,19 @@ class ReadingTest {
     }
 
     @Test
+    void anAnchorTakesEffectWhereItsNodeEnds() {
+        String file = """
+                pools:
+                  first: { type: %1$s, settings: &s { a: one } }
+                  second: { type: %1$s, settings: &s { <<: *s, b: &s two } }
+                  p: { type: %1$s, settings: *s }
+                """;
+
+        assertThat(Configs.read(file.formatted(ITEM)).pools().get(2).settings().get(ItemKind.SETTINGS))
+                .isEqualTo(Map.of("a", "one", "b", "two"));
+    }
+
+    @Test
     void onlyAnUnquotedMergeKeyMergesWhateverItsTag() {
         String file = "pools: { p: { !!str <<: { type: %s }, settings: { '<<': a, !!merge b: c } } }";
 

@@ -104,8 +104,8 @@ class ThreadPoolsTest {
 
     @Test
     void workThatNeverEndsByItselfDelaysClosingOnlyForAWhile() throws Exception {
-        List<Managed> running = pools(LINKS, WEB, "mail: { type: threads }").pools().stream()
-                .map(Managed::start)
+        List<ManagedPool> running = pools(LINKS, WEB, "mail: { type: threads }").pools().stream()
+                .map(ManagedPool::start)
                 .toList();
         ThreadPool web = (ThreadPool) running.get(1).pool();
         ThreadPool mail = (ThreadPool) running.get(2).pool();
