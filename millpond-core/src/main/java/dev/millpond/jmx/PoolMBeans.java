@@ -1,5 +1,6 @@
 package dev.millpond.jmx;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.millpond.monitor.MonitoredPool;
 import dev.millpond.monitor.PoolListener;
 import dev.millpond.pool.KeyedPool;
@@ -63,7 +64,8 @@ public final class PoolMBeans {
     public static final class Registration implements AutoCloseable {
         private final MonitoredPool pool;
         private final ObjectName name;
-        /** Guarded by this. Once set, the name may belong to another pool's bean. */
+        /** Once set, the name may belong to another pool's bean. */
+        @GuardedBy("this")
         private boolean closed;
 
         private final PoolListener untilPoolCloses = new PoolListener() {

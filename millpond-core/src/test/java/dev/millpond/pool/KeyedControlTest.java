@@ -7,6 +7,7 @@ import dev.millpond.config.Settings;
 import dev.millpond.monitor.BorrowTimer;
 import dev.millpond.monitor.Health;
 import dev.millpond.monitor.PoolListener;
+import dev.millpond.pool.internal.Invariants;
 import dev.millpond.thread.ThreadPoolSettings;
 import java.time.Duration;
 import java.util.List;
@@ -124,10 +125,35 @@ class KeyedControlTest extends KeyedFixture {
         held.close();
 
         result(waiter).close();
-        await(() -> {
-            clock.advance(seconds(10));
-            return keyed.size() == 0;
-        });
+        await(() -> keyed.size() == 0);
+    }
+
+    @Test
+    void aKeyGetsItsMinimumBackAfterARenewalOrADrain() throws Exception {
+        keyed = keyed(1, 5).minPerKey(1).clock(clock).build();
+        keyed.acquire("a").close();
+        clock.advance(seconds(5));
+
+        keyed.renew();
+        await(() -> keyed.stats().created() == 2);
+        assertThat(keyed.drain(seconds(30))).isTrue();
+        clock.advance(seconds(5));
+        keyed.resume();
+
+        await(() -> keyed.stats().idle() == 1);
+        assertThat(keyed.keys()).containsExactly("a");
+    }
+
+    @Test
+    void nothingKeepsAKeyThatGaveUpItsPlace() throws Exception {
+        keyed = keyed(1, 1).minPerKey(1).clock(clock).build();
+        keyed.acquire("old").close();
+        keyed.acquire("new");
+
+        clock.advance(seconds(2));
+
+        assertThat(keyed.keys()).containsExactly("new");
+        Invariants.check(keyed);
     }
 
     @Test

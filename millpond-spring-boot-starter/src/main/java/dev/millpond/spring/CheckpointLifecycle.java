@@ -1,5 +1,6 @@
 package dev.millpond.spring;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.millpond.pool.PoolControl;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -17,8 +18,10 @@ final class CheckpointLifecycle implements Lifecycle {
     private final ConfigurableApplicationContext context;
     private final Duration patience;
 
-    // Guarded by this.
+    @GuardedBy("this")
     private final List<PoolControl> toResume = new ArrayList<>();
+
+    @GuardedBy("this")
     private boolean running = true;
 
     CheckpointLifecycle(ApplicationPools pools, ConfigurableApplicationContext context, Duration patience) {

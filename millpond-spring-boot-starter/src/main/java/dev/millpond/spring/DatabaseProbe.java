@@ -1,5 +1,6 @@
 package dev.millpond.spring;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.millpond.jdbc.MillpondDataSource;
 import dev.millpond.monitor.PoolStats;
 import java.sql.Connection;
@@ -23,7 +24,8 @@ final class DatabaseProbe implements Supplier<Verdict> {
 
     private final MillpondDataSource pool;
 
-    /** Guarded by this. Checks that overlap share it. */
+    /** Checks that overlap share it. */
+    @GuardedBy("this")
     private @Nullable CompletableFuture<Optional<SQLException>> attempt;
 
     DatabaseProbe(MillpondDataSource pool) {

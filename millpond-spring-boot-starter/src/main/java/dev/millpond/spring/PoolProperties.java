@@ -17,7 +17,7 @@ import org.springframework.boot.context.properties.bind.Name;
  * @param idleTimeout How long a peak is remembered before the surplus goes.
  * @param maxLifetime The age at which a resource is renewed, less up to a quarter to spread renewals; 0 means never.
  * @param validateAfter How long a resource may be idle and still be lent unchecked; 0 means a check before every borrow.
- * @param keepaliveTime How often an idle resource is checked; 0 means never.
+ * @param keepaliveTime How often each resource is checked, once it is idle; 0 means never.
  * @param validationTimeout The limit on one check, repair or destruction.
  * @param resetTimeout The limit on a reset that needs the server.
  * @param closeGrace How long closing waits for holders.

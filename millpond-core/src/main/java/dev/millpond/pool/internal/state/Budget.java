@@ -4,6 +4,7 @@ import dev.millpond.monitor.internal.Chain;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * make room; it changes no key.
  *
  * <p>Keys that have worked come first. A key that has never been tried may well hang, so only a small share of the total
- * goes to such keys at the cost of resources in use. Keys that are failing have a share of the same size, of free places.
+ * goes to such keys at the cost of resources in use. Keys that are failing share up to half of the free
+ * places; see {@link #PROBE_INTERVAL} for when there are none.
  */
 final class Budget<M extends Budget.Member<M>> {
     /** What a key wants a place for. */
@@ -148,6 +150,13 @@ final class Budget<M extends Budget.Member<M>> {
         return hung >= HUNG_CAP;
     }
 
+    /** Returns the keys that it holds on to. */
+    List<M> members() {
+        return Stream.of(owners, first, more, untried, failing, spare)
+                .flatMap(chain -> chain.toList().stream())
+                .toList();
+    }
+
     void update(M member, Standing next) {
         Account<M> account = member.account();
         Standing last = account.standing;
@@ -181,6 +190,9 @@ final class Budget<M extends Budget.Member<M>> {
     void tick(M member) {
         Chain<M> queue = member.account().queued.chain();
         worthSearching |= places - freeing > max || (queue != null && queue.first() == member);
+        if (queue == failing && member.account().kept() > 0) {
+            failing.add(member.account().queued); // It can serve, so a failing key with nothing goes first.
+        }
     }
 
     /** Returns the keys that want a place, in the order in which they get one. */
@@ -191,10 +203,12 @@ final class Budget<M extends Budget.Member<M>> {
         int share = Math.max(1, Math.min(MOST_TRYING / 2, max / 8));
         int tries = least(untried.size(), MOST_TRYING - trying, roomUnder(HUNG_CAP_FOR_NEW_KEYS, now));
         int triesInShare = least(tries, share - trying, tries);
-        int probes = least(failing.size(), share - probing, roomUnder(HUNG_CAP, now));
+        int probeShare = Math.max(share, Math.min(MOST_TRYING / 2, (max - places + probing) / 2));
+        int probes = least(failing.size(), probeShare - probing, roomUnder(HUNG_CAP, now));
         M probe = failing.first();
-        boolean probeDue =
-                probe != null && Math.min(now - lastProbeAt, now - probe.account().grantedAt) >= PROBE_INTERVAL;
+        boolean probeDue = probe != null
+                && probe.account().kept() == 0
+                && Math.min(now - lastProbeAt, now - probe.account().grantedAt) >= PROBE_INTERVAL;
         Tier<M> worked = new Tier<>(first, first.size(), Reach.FAIR);
         Tier<M> fresh = new Tier<>(untried, triesInShare, Reach.FAIR);
         boolean freshFirst = waited(untried.first(), now) > waited(first.first(), now);

@@ -81,8 +81,9 @@ final class CreationBackoff {
         return now - outageSince;
     }
 
-    long quietNanos(long now) {
-        return isTroubled() ? now - lastTroubleAt : Long.MAX_VALUE;
+    /** Returns for how long, in trouble, it could have tried again and has not; negative while it backs off. */
+    long untriedNanos(long now) {
+        return Math.min(now - lastTroubleAt, delay == 0 ? Long.MAX_VALUE : now - retryAt);
     }
 
     long nanosToRetry(long now) {

@@ -3,7 +3,6 @@ package dev.millpond.pool.internal.state;
 import dev.millpond.monitor.Health;
 import dev.millpond.monitor.internal.PoolRuntime;
 import dev.millpond.monitor.internal.PoolSpec;
-import dev.millpond.monitor.internal.Watched;
 import dev.millpond.pool.PoolSettings;
 import dev.millpond.pool.internal.slot.Gate;
 import dev.millpond.pool.internal.slot.Slot;
@@ -50,7 +49,7 @@ final class KeyPartition<T> extends Partition<T> implements Budget.Member<KeyPar
             return null;
         }
         return budget.hasRoom()
-                ? "the creations of other keys hang, so new keys are tried slowly"
+                ? "other keys are failing or hanging, so it waits for its turn to be tried"
                 : "it is exhausted at the total for all keys";
     }
 
@@ -58,8 +57,11 @@ final class KeyPartition<T> extends Partition<T> implements Budget.Member<KeyPar
     void keepUp(long now) {
         super.keepUp(now);
         budget.tick(this);
-        if (supply.backoff.isTroubled() && nanosToForget(now) <= 0 && table.size() > 0) {
-            supply.backoff.endOutage(); // No probe will come to end it.
+        if (table.size() > 0
+                && creating() == 0
+                && supply.backoff.isTroubled()
+                && supply.backoff.untriedNanos(now) >= FAILING_KEY_MEMORY) {
+            supply.backoff.endOutage(); // No probe has come to end it.
         }
         for (FactoryCall<T> call : calls.all()) {
             if (call.abandoned && budget.hasTooManyHung() && now - call.begunAt >= TimeLimits.SLOW_START) {
@@ -70,7 +72,16 @@ final class KeyPartition<T> extends Partition<T> implements Budget.Member<KeyPar
 
     @Override
     long nextTick(long now) {
-        return isEmpty() ? pace.schedule(Math.max(Watched.URGENT_TICK, nanosToForget(now))) : super.nextTick(now);
+        return isEmpty() && nanosToForget(now) > 0 ? pace.schedule(nanosToForget(now)) : super.nextTick(now);
+    }
+
+    /** An evicted key keeps resources only while borrowers wait for them. */
+    @Override
+    void settle(long now) {
+        super.settle(now);
+        if (is(Gate.EVICTED) && waiters.size() == 0 && inventory.kept() > 0) {
+            inventory.retireAll(EVICTED, false);
+        }
     }
 
     Budget.Standing standing(long now) {
@@ -125,17 +136,20 @@ final class KeyPartition<T> extends Partition<T> implements Budget.Member<KeyPar
 
     /** A key that is failing is remembered longer, or each borrower would start its retries afresh. */
     private long nanosToForget(long now) {
-        long idleTimeout = limits.nanos(PoolSettings.IDLE_TIMEOUT);
-        if (!supply.backoff.isTroubled()) {
-            return Math.min(idleTimeout, EMPTY_KEY_MEMORY) - (now - lastDemandAt);
-        }
-        long quiet = Math.min(now - lastDemandAt, supply.backoff.quietNanos(now));
-        return Math.min(idleTimeout - quiet, Math.max(FAILING_KEY_MEMORY - quiet, supply.backoff.nanosToRetry(now)));
+        long unasked = now - lastDemandAt;
+        return supply.backoff.isTroubled()
+                ? FAILING_KEY_MEMORY - Math.min(unasked, supply.backoff.untriedNanos(now))
+                : Math.min(limits.nanos(PoolSettings.IDLE_TIMEOUT), EMPTY_KEY_MEMORY) - unasked;
+    }
+
+    /** Tells whether it will be given its minimum again, as after a renewal or a drain. */
+    private boolean awaitsRefill() {
+        return limits.min() > 0 && !supply.backoff.isTroubled() && (is(Gate.SUSPENDED) || budget.hasRoom());
     }
 
     /** Closes a key that has nothing and is not wanted, and tells whether it did. */
     boolean closeIfUnused(long now) {
-        boolean unused = isEmpty() && (is(Gate.EVICTED | Gate.CLOSED) || nanosToForget(now) <= 0);
+        boolean unused = isEmpty() && (is(Gate.EVICTED | Gate.CLOSED) || (nanosToForget(now) <= 0 && !awaitsRefill()));
         if (unused) {
             mode |= Gate.CLOSED;
             publishGate(now);

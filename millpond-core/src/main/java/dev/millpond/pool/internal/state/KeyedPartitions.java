@@ -11,7 +11,7 @@ import dev.millpond.pool.internal.state.Budget.Need;
 
 /** The state of a keyed pool: a partition for each key, which create and give up resources as the {@link Budget} says. */
 public final class KeyedPartitions<T> extends Partitions<T> {
-    private final Budget<KeyPartition<T>> budget;
+    final Budget<KeyPartition<T>> budget;
 
     /** The totals of keys that have been forgotten. */
     private final Counts forgotten = new Counts();
@@ -53,6 +53,7 @@ public final class KeyedPartitions<T> extends Partitions<T> {
         if (!isClosed() && key.closeIfUnused(now)) {
             runtime.execute(key.owner::forgotten);
             count(key, Health.HEALTHY, 0);
+            budget.update(key, Budget.Standing.EMPTY);
             key.link.remove();
             forgotten.add(key.inventory.counts);
             runtime.events().noteHealth(countedHealth());

@@ -50,6 +50,8 @@ public sealed class Partition<T> permits KeyPartition {
     /** A resource that fails its first screening at this age or less counts as a failed creation. */
     private static final long NEWBORN_NANOS = Limits.SECOND;
 
+    static final String EVICTED = "its key was evicted";
+
     // Safe to use without the lock.
     public final SlotTable<Pooled<T>> table;
     public final Waiters<T> waiters = new Waiters<>();
@@ -214,7 +216,10 @@ public sealed class Partition<T> permits KeyPartition {
     public void replaceFactory(UserFactory<T> next, @Nullable Runnable whenFormerIsUnused, long now) {
         supply.replaceFactory(next, whenFormerIsUnused);
         supply.releaseFactories(inventory::uses, helpers);
-        mode &= ~Gate.EVICTED;
+        if (is(Gate.EVICTED)) {
+            evict(); // Again, for what was made for the borrowers that were waiting.
+            mode &= ~Gate.EVICTED;
+        }
         lastDemandAt = now;
     }
 
@@ -222,7 +227,7 @@ public sealed class Partition<T> permits KeyPartition {
     public void evict() {
         mode |= Gate.EVICTED;
         supply.outdate(calls.lastSequence());
-        inventory.retireAll("its key was evicted", false);
+        inventory.retireAll(EVICTED, false);
     }
 
     /** Takes the settings and the mode of its pool. Doing so twice changes nothing. */

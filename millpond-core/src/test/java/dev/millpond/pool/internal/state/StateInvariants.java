@@ -26,6 +26,9 @@ public final class StateInvariants {
             places += partition.inventory.places();
         }
         check.that(places == state.places(), "the total is the sum of the places");
+        if (state instanceof KeyedPartitions<?> keyed) {
+            check.that(state.all.toList().containsAll(keyed.budget.members()), "the budget keeps no forgotten key");
+        }
         return check.broken;
     }
 
