@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import javax.sql.DataSource;
@@ -182,11 +183,17 @@ class HealingTest extends PoolTestBase {
         MillpondDataSource pool = pool(driver.dataSource());
         pool.setClock(clock);
         pool.setCredentials(Credentials.of("shop", "wrong"));
-        pool.setCredentialsProvider(byProvider ? () -> Credentials.of("shop", password.get()) : null);
+        AtomicInteger asked = new AtomicInteger();
+        CredentialsProvider provider = () -> {
+            Credentials login = Credentials.of("shop", password.get());
+            asked.incrementAndGet();
+            return login;
+        };
+        pool.setCredentialsProvider(byProvider ? provider : null);
         pool.start();
         eventually(() -> pool.stats().createFailures() == 1);
         clock.advance(Duration.ofSeconds(1));
-        eventually(() -> pool.stats().createFailures() == (byProvider ? 2 : 1));
+        eventually(() -> asked.get() == (byProvider ? 2 : 0));
         assertThat(driver.count("DataSource.getConnection")).isOne();
         assertThat(pool.stats().lastFailure().orElseThrow()).hasMessage("Refused ****");
         if (byProvider) {

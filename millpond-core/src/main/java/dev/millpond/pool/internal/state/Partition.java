@@ -287,6 +287,7 @@ public sealed class Partition<T> permits KeyPartition {
             if (call.yes) {
                 retryNow();
             }
+            watch.wake(); // If the answer was slow, the next question is due.
         } else {
             if (call.yes && !call.abandoned) {
                 supply.timeLimits.noteCheck(now - call.begunAt);
