@@ -251,6 +251,56 @@ class OtherThreadTest extends PoolTestBase {
         pool.close();
     }
 
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRES", "MARIADB", "CONNECTOR_J"})
+    void locksAreGoneWhenTheFirstCloseOnAnotherThreadReturns(Db db) throws Exception {
+        String table = newTable(pool(db));
+        try (Connection rival = db.server().connect()) {
+            execute(rival, "INSERT INTO " + table + " VALUES (1)");
+            for (int round = 0; round < 10; round++) {
+                MillpondDataSource pool = pool(db);
+                Connection connection = pool.getConnection();
+                connection.setAutoCommit(false);
+                execute(connection, "UPDATE " + table + " SET id = 2");
+                // These make the server slow to end the session.
+                if (db == Db.POSTGRES) {
+                    execute(connection, "SELECT pg_advisory_lock(i) FROM generate_series(7001, 9000) i");
+                } else {
+                    execute(connection, "INSERT INTO " + table + " SELECT seq FROM seq_1_to_5000");
+                }
+
+                closeOnAnotherThread(connection);
+
+                assertThat(query(rival, "SELECT id FROM " + table + " FOR UPDATE NOWAIT"))
+                        .isEqualTo("1");
+                if (db == Db.POSTGRES) {
+                    assertThat(query(rival, "SELECT pg_try_advisory_xact_lock(9000)"))
+                            .isEqualTo("t");
+                }
+                pool.close();
+            }
+        }
+    }
+
+    @Test
+    void aCommitThatEndsBeforeTheAbortReportsSuccess() throws Exception {
+        MillpondDataSource pool = pool(driver.dataSource());
+        pool.setClock(new ManualClock()); // So that the pool waits for the commit however long it takes.
+        Connection connection = pool.getConnection();
+        connection.setAutoCommit(false);
+        connection.createStatement();
+        driver.answers.put("Connection.commit", arguments -> {
+            eventually(() -> driver.count("Statement.cancel") > 0);
+            return null;
+        });
+        Future<Throwable> commit = threads.submit(() -> catchThrowable(connection::commit));
+        eventually(() -> driver.count("Connection.commit") == 1);
+
+        connection.abort(Runnable::run);
+
+        assertThat(commit.get()).isNull();
+    }
+
     @Test
     void closingOnAnotherThreadAbortsBeforeAnyRollback() throws Exception {
         Connection connection = pool(driver.dataSource()).getConnection();
@@ -264,16 +314,20 @@ class OtherThreadTest extends PoolTestBase {
                 .isEqualTo(List.of("Connection.abort", "Connection.rollback", "Connection.close"));
     }
 
-    @Test
-    void aCommitThatThePoolsRollbackMayHaveOvertakenDoesNotReportSuccess() throws Exception {
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aCommitThatThePoolsRollbackMayHaveOvertakenDoesNotReportSuccess(boolean explicit) throws Exception {
+        String call = explicit ? "Connection.commit" : "Connection.setAutoCommit";
         Connection connection = pool(driver.dataSource()).getConnection();
         connection.setAutoCommit(false);
-        driver.answers.put("Connection.commit", arguments -> {
+        driver.calls.clear();
+        driver.answers.put(call, arguments -> {
             eventually(() -> driver.count("Connection.rollback") == 1);
             return null;
         });
-        Future<Throwable> commit = threads.submit(() -> catchThrowable(connection::commit));
-        eventually(() -> driver.count("Connection.commit") == 1);
+        Future<Throwable> commit = threads.submit(
+                () -> catchThrowable(explicit ? connection::commit : () -> connection.setAutoCommit(true)));
+        eventually(() -> driver.count(call) == 1);
 
         connection.abort(Runnable::run);
 

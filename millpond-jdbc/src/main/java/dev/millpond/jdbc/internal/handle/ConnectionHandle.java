@@ -144,9 +144,12 @@ public final class ConnectionHandle extends ForwardingConnection {
     public void setAutoCommit(boolean autoCommit) throws SQLException {
         set(Property.AUTO_COMMIT, autoCommit, () -> {
             // Nothing is left to roll back if autocommit was on, or is switched on, which commits.
-            boolean committed = autoCommit || connection.getAutoCommit();
+            boolean wasOn = connection.getAutoCommit();
             connection.setAutoCommit(autoCommit);
-            uncommitted &= !committed;
+            uncommitted &= !autoCommit && !wasOn;
+            if (autoCommit && !wasOn) {
+                confirmCommit();
+            }
         });
     }
 
@@ -249,7 +252,14 @@ public final class ConnectionHandle extends ForwardingConnection {
 
     @Override
     public void commit() throws SQLException {
-        endTransaction(super::commit);
+        endTransaction(() -> {
+            super.commit();
+            confirmCommit();
+        });
+    }
+
+    /** Runs inside the call, so that an abort which waits for the call casts no doubt on it. */
+    private void confirmCommit() throws SQLException {
         if (session.isAborted()) {
             // With a driver that cannot abort, the pool's rollback may have come first and left nothing to commit.
             throw new SQLException("The connection was aborted during the commit, whose outcome is unknown", "08007");

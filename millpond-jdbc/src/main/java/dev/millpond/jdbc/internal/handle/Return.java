@@ -58,9 +58,10 @@ final class Return implements Session.Borrow {
             }
         } else if (!loan.seesAllCalls()) {
             session.noteClosedByGuest();
+            List<OpenObject> leftOpen = ending.openObjects();
             ending.discard();
             loan.slot.retire("it was closed by another thread than its borrower");
-            loan.slot.finishAfter(ignored -> ending.abortAfterCalls());
+            loan.slot.finishAfter(ignored -> ending.abortAfterCalls(leftOpen));
         } else if (loan.ownerIsInCall()) {
             // The owner closes from a driver's callback, or its stack overflowed in a call. Waiting would not end
             // either.
@@ -86,9 +87,10 @@ final class Return implements Session.Borrow {
      * Rolls back by ending the session. After a plain rollback, a call that was not seen could still run: a commit would
      * report success for lost work, and a statement under autocommit would commit part of the transaction.
      */
-    private void abortAfterCalls() throws SQLException, InterruptedException {
-        awaitCalls();
-        loan.session.destroy();
+    private void abortAfterCalls(List<OpenObject> leftOpen) throws SQLException, InterruptedException {
+        stop();
+        leftOpen.forEach(this::close); // Or a driver that streams rows would load the rest before its next request.
+        loan.session.terminate(loan.flags());
     }
 
     private void cleanHere(Thread closer) {

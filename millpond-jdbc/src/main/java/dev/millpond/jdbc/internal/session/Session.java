@@ -50,7 +50,7 @@ public final class Session {
     /** Whether it must be closed, even if a private database goes with it. */
     private volatile boolean discarded;
 
-    /** Whether the pool has begun to abort it. A call may be in flight from then on. */
+    /** Whether the pool has begun to abort it. It is set before any rollback that a call in flight could follow. */
     volatile boolean aborted;
 
     final AtomicBoolean destroyed = new AtomicBoolean();
@@ -152,8 +152,13 @@ public final class Session {
         return aborted;
     }
 
+    /** Aborts and closes it on this thread, ahead of the engine, given the {@link DirtyFlags} of its borrow. */
+    public void terminate(int flags) throws SQLException {
+        pool.terminate(this, (flags & DirtyFlags.SESSION) != 0);
+    }
+
     /** Closes it on this thread, ahead of the engine. */
-    public void destroy() throws SQLException {
+    void destroy() throws SQLException {
         pool.destroy(this);
     }
 

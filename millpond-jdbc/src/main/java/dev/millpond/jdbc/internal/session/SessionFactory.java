@@ -8,6 +8,7 @@ import dev.millpond.jdbc.SessionReset;
 import dev.millpond.jdbc.internal.sql.SqlScanner;
 import dev.millpond.jdbc.internal.vendor.Dialect;
 import dev.millpond.jdbc.internal.vendor.Dialects;
+import dev.millpond.jdbc.internal.vendor.SessionControl;
 import dev.millpond.jdbc.internal.vendor.Storage;
 import dev.millpond.pool.RemoteFactory;
 import java.sql.Connection;
@@ -114,15 +115,13 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
             if (database.storage() != Storage.LASTING || database.embeddedInMemory()) {
                 countsAllCallsAtomically = true; // Replacing a connection could lose the data.
             }
-            if (database.storage() == Storage.SHARED_MEMORY && !memory.isAnchored(database.url())) {
-                closeQuietly(memory.anchor(database.url(), connect(using, scrubber)));
-            }
+            memory.opened(database).forEach(SessionFactory::closeQuietly);
             connected = true;
             return session;
         } catch (Throwable failure) {
             SQLException clean = scrubber.scrub(failure);
             setUpFailure = clean;
-            if (keepOnFailure != null && tryRollback(keepOnFailure) && memory.keep(keepOnFailure)) {
+            if (keepOnFailure != null && memory.keep(keepOnFailure, tryRollback(keepOnFailure))) {
                 throw clean;
             }
             try {
@@ -198,7 +197,6 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
 
     @Override
     public void cancel(Session session) throws InterruptedException {
-        session.aborted = true;
         Session.Borrow borrow = session.borrow;
         if (borrow != null) {
             borrow.stop();
@@ -218,6 +216,19 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
         }
     }
 
+    /** Aborts and closes on this thread. A server handles an abort in its own time, so it is first asked to end the session. */
+    void terminate(Session session, boolean sessionChanged) throws SQLException {
+        session.aborted = true;
+        try (AutoCloseable aborting = () -> abort(session)) {
+            if (sessionChanged || session.control().transaction() != SessionControl.Transaction.IDLE) {
+                session.control().rollBackAndDisconnect();
+            }
+        } catch (Exception expected) {
+            // A driver reports the end of its session as a failure. Closing follows either way.
+        }
+        destroy(session);
+    }
+
     private void cancelAndAbort(Session session) {
         try (AutoCloseable aborting = () -> abort(session)) {
             cancel(session);
@@ -234,20 +245,35 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
         if (session.isDiscarded() && session.borrow != null && !session.aborted) {
             cancelAndAbort(session); // Its borrow was not cleaned up, so a call may be in flight.
         }
-        if (session.holdsPrivateDatabase()
-                && !session.hasGuestCalls()
-                && tryRollback(session)
-                && memory.keep(session)) {
+        if (session.database().storage() != Storage.LASTING && keepForItsDatabase(session)) {
             return;
         }
         try {
-            if (session.aborted && session.dialect().closeRollsBack()) {
-                session.raw().close(); // With no rollback before it, after which a late call could still run.
-            } else {
-                closePhysically(session.raw());
-            }
+            closeSession(session);
         } catch (SQLException | RuntimeException failure) {
             throw session.scrub(failure);
+        }
+    }
+
+    /** Counts out a session of an in-memory database, and tells whether its connection must stay open. */
+    private boolean keepForItsDatabase(Session session) {
+        if (!session.hasGuestCalls()) {
+            return memory.keep(session, tryRollback(session));
+        }
+        // A private database's connection is lent again, so no call may be left in it. A shared one's need only stay
+        // open.
+        boolean kept = memory.keep(session, session.database().storage() == Storage.SHARED_MEMORY);
+        if (kept) {
+            tryRollback(session); // Or its locks could keep the next session from being set up.
+        }
+        return kept;
+    }
+
+    private static void closeSession(Session session) throws SQLException {
+        if (session.aborted && session.dialect().closeRollsBack()) {
+            session.raw().close(); // With no rollback before it, after which a late call could still run.
+        } else {
+            closePhysically(session.raw());
         }
     }
 
@@ -273,13 +299,11 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
         }
     }
 
-    private static void closeQuietly(@Nullable Connection held) {
+    private static void closeQuietly(Session kept) {
         try {
-            if (held != null) {
-                closePhysically(held);
-            }
+            closeSession(kept);
         } catch (SQLException | RuntimeException ignored) {
-            // It was open only to keep an in-memory database alive, and holds no work.
+            // It was open only to keep an in-memory database alive.
         }
     }
 
