@@ -12,11 +12,16 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Takes secrets out of the failures that the pool logs and throws, since drivers quote URLs and properties. */
 final class Scrubber {
     private static final int MOST_LINKS = 16;
+
+    /** The properties whose values readers know, so that a mask in one would give the password away. */
+    private static final Pattern OPEN_PROPERTY =
+            Pattern.compile("(?i)url|(user|database|db|catalog|(current)?schema|server|host)(name)?");
 
     private final Redaction redaction = new Redaction();
 
@@ -31,11 +36,21 @@ final class Scrubber {
         if (login.username() != null) {
             redaction.addOpen(login.username());
         }
-        if (login.password() != null) {
-            redaction.addSecret(login.password());
+        String password = login.password();
+        if (password != null) {
+            redaction.addSecret(password);
         }
-        properties.forEach((name, value) ->
-                redaction.addProperty(name, value instanceof char[] chars ? new String(chars) : value.toString()));
+        properties.forEach((name, value) -> {
+            String text = value instanceof char[] chars ? new String(chars) : value.toString();
+            if (password != null
+                    && !password.isEmpty()
+                    && text.contains(password)
+                    && !OPEN_PROPERTY.matcher(name).matches()) {
+                redaction.addEntry(name, text); // As an open value, it would keep the password from being masked.
+            } else {
+                redaction.addProperty(name, text);
+            }
+        });
     }
 
     String scrub(String text) {
