@@ -15,6 +15,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @SuppressWarnings("FutureReturnValueIgnored")
@@ -119,5 +120,32 @@ class OverflowTest extends ThreadPoolFixture {
 
         assertThat(Thread.interrupted()).isFalse();
         assertThat(failureOf(future)).isInstanceOf(TaskTimeoutException.class);
+    }
+
+    /** Each submitter has one task at a time, and there is a worker for each, so the pool is never full. */
+    @ParameterizedTest
+    @EnumSource(Overflow.class)
+    void racingSubmittersNeverOverflowAPoolThatHasRoom(Overflow overflow) throws Exception {
+        int submitters = 4;
+        ThreadPool pool =
+                start(builder().maxThreads(submitters).queueCapacity(0).overflow(overflow));
+        List<Background<Boolean>> racers = new ArrayList<>();
+        for (int i = 0; i < submitters; i++) {
+            racers.add(inBackground(() -> {
+                for (int round = 0; round < 5_000; round++) {
+                    // A submitter that had to wait for room would be refused at once.
+                    Thread.currentThread().interrupt();
+                    Future<?> task = pool.submit(() -> {});
+                    Thread.interrupted();
+                    get(task);
+                }
+                return true;
+            }));
+        }
+
+        for (Background<Boolean> racer : racers) {
+            assertThat(get(racer.result())).isTrue();
+        }
+        assertThat(pool.stats().ranOnCaller()).isZero();
     }
 }

@@ -42,15 +42,29 @@ final class Admission {
 
     private void overflow(Object item, Limits limits) {
         Overflow overflow = limits.settings().get(ThreadPoolSettings.OVERFLOW);
-        Offer offer = overflow == Overflow.WAIT
-                ? awaitRoom(item, limits.settings().nanos(ThreadPoolSettings.OVERFLOW_TIMEOUT))
-                : queue.offerBelow(item, engine.fullAt());
+        boolean mayWait = overflow == Overflow.WAIT;
+        Offer offer = mayWait && !waiting.isEmpty() ? Offer.FULL : offerUnlessFull(item);
+        if (offer == Offer.FULL && mayWait) {
+            offer = awaitRoom(item, limits.settings().nanos(ThreadPoolSettings.OVERFLOW_TIMEOUT));
+        }
         if (offer == Offer.ACCEPTED) {
             engine.requestReview();
         } else if (offer == Offer.FULL && overflow == Overflow.CALLER_RUNS) {
             runOnCaller(Timing.unwrap(item));
         } else {
             throw refusal(offer == Offer.CLOSED ? "is shut down" : "is full");
+        }
+    }
+
+    /** Other tasks come and go meanwhile, so only a tail that was read before the bound proves that the pool is full. */
+    private Offer offerUnlessFull(Object item) {
+        while (true) {
+            long tail = queue.tail();
+            long bound = engine.fullAt();
+            Offer offer = queue.offerBelow(item, bound);
+            if (offer != Offer.FULL || tail >= bound) {
+                return offer;
+            }
         }
     }
 
@@ -61,7 +75,7 @@ final class Admission {
         try {
             waiting.join(place);
             while (true) {
-                Offer offer = waiting.isFirst(place) ? queue.offerBelow(item, engine.fullAt()) : Offer.FULL;
+                Offer offer = waiting.isFirst(place) ? offerUnlessFull(item) : Offer.FULL;
                 if (offer != Offer.FULL) {
                     return offer;
                 }

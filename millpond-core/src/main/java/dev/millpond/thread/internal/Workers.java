@@ -166,17 +166,29 @@ final class Workers {
         return present;
     }
 
+    /** Returns how many tasks the workers, past and present, have finished with. */
+    long ended() {
+        return endedByLeavers + endedBy(awake) + endedBy(idle);
+    }
+
+    /** Copies nothing, since each task that overflows asks. */
+    private static long endedBy(Chain<Worker> chain) {
+        long ended = 0;
+        for (Worker worker = chain.first(); worker != null; worker = worker.place.next()) {
+            ended += worker.endedTasks();
+        }
+        return ended;
+    }
+
     Census census(int limit, boolean startsFail) {
         List<Worker> present = present();
         int busy = 0;
-        long ended = endedByLeavers;
         long completed = completedByLeavers;
         for (Worker worker : present) {
             busy += (int) (worker.turns() & 1);
-            ended += worker.endedTasks();
             completed += worker.completedTasks();
         }
-        return new Census(present, coming(), awake(), busy, limit, ended, completed, startsFail);
+        return new Census(present, coming(), awake(), busy, limit, ended(), completed, startsFail);
     }
 
     int takePeak() {
