@@ -33,7 +33,7 @@ public interface ThreadPool extends ExecutorService, MonitoredPool, AutoCloseabl
      * @return false if the timeout passed first
      */
     static boolean awaitIdle(Collection<? extends ThreadPool> pools, Duration timeout) throws InterruptedException {
-        return Idleness.await(() -> pools.stream().map(ThreadPool::stats).toList(), Setting.nanos(timeout));
+        return Idleness.await(pools, Setting.nanos(timeout));
     }
 
     /**

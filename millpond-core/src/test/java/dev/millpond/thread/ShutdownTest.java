@@ -202,6 +202,20 @@ class ShutdownTest extends ThreadPoolFixture {
     }
 
     @Test
+    void awaitIdleWaitsForATaskWhoseWorkerIsStillStarting() throws Exception {
+        ThreadPool pool = start(builder().minThreads(0).queueCapacity(0).threadFactory(life -> {
+            hang.enter();
+            return new Thread(life);
+        }));
+        Future<?> task = pool.submit(() -> {});
+
+        assertThat(ThreadPool.awaitIdle(List.of(pool), Duration.ofMillis(50))).isFalse();
+        hang.release();
+        assertThat(ThreadPool.awaitIdle(List.of(pool), Duration.ofSeconds(30))).isTrue();
+        assertThat(task).isDone();
+    }
+
+    @Test
     void awaitTerminationAnswersAnInterrupt() {
         ThreadPool pool = start(builder());
         Thread.currentThread().interrupt();

@@ -292,6 +292,13 @@ final class Engine {
         }
     }
 
+    /** Tells whether any accepted task has yet to end, even one that is between the queue and its worker. */
+    boolean holdsTasks() {
+        synchronized (lock) {
+            return tasksGone() < queue.tail() || callers.size() > 0;
+        }
+    }
+
     boolean owns(Thread thread) {
         synchronized (lock) {
             return workers.all().stream().anyMatch(worker -> worker.thread == thread)
@@ -393,7 +400,7 @@ final class Engine {
     /** Returns how many tasks the pool has finished with. */
     @GuardedBy("lock")
     private long tasksGone() {
-        return census().ended() + removals.count();
+        return workers.ended() + removals.count();
     }
 
     @GuardedBy("lock")

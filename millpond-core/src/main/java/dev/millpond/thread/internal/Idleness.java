@@ -1,8 +1,8 @@
 package dev.millpond.thread.internal;
 
+import dev.millpond.thread.ThreadPool;
 import dev.millpond.thread.ThreadPoolStats;
-import java.util.List;
-import java.util.function.Supplier;
+import java.util.Collection;
 
 /** Waits until several pools are idle at once. It polls, so that tasks pay nothing for it. */
 public final class Idleness {
@@ -11,10 +11,10 @@ public final class Idleness {
     private Idleness() {}
 
     /** Returns false if the real time {@code nanos} passes first. */
-    public static boolean await(Supplier<List<ThreadPoolStats>> pools, long nanos) throws InterruptedException {
+    public static boolean await(Collection<? extends ThreadPool> pools, long nanos) throws InterruptedException {
         long start = System.nanoTime();
         // Two looks must agree, since a task may move from a pool that is yet to be seen to one that has been.
-        for (long before = -1, now; (now = tasksEndedIfIdle(pools.get())) < 0 || now != before; before = now) {
+        for (long before = -1, now; (now = tasksEndedIfIdle(pools)) < 0 || now != before; before = now) {
             if (System.nanoTime() - start >= nanos) {
                 return false;
             }
@@ -24,13 +24,18 @@ public final class Idleness {
     }
 
     /** Returns -1 if any pool has a task. */
-    private static long tasksEndedIfIdle(List<ThreadPoolStats> pools) {
+    private static long tasksEndedIfIdle(Collection<? extends ThreadPool> pools) {
         long ended = 0;
-        for (ThreadPoolStats pool : pools) {
-            if (pool.active() > 0 || pool.queued() > 0) {
+        for (ThreadPool pool : pools) {
+            // The statistics miss a task that is on its way to a worker, or runs on its submitter.
+            if (pool instanceof WorkerPool own && own.engine.holdsTasks()) {
                 return -1;
             }
-            ended += pool.completed() + pool.failed() + pool.cancelled() + pool.timedOut();
+            ThreadPoolStats stats = pool.stats();
+            if (stats.active() > 0 || stats.queued() > 0) {
+                return -1;
+            }
+            ended += stats.completed() + stats.failed() + stats.cancelled() + stats.timedOut();
         }
         return ended;
     }
