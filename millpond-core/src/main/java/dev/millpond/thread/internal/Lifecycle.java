@@ -172,6 +172,7 @@ final class Lifecycle {
             // No tick comes after this to finish a shutdownNow that is about to fail.
             for (long start = System.nanoTime(); hasHandBack(false) && System.nanoTime() - start < GRACE_NANOS; ) {
                 finishFailedHandBack();
+                Thread.interrupted(); // That of shutdownNow would turn this wait into a spin.
                 LockSupport.parkNanos(1_000_000);
             }
         } finally {

@@ -31,9 +31,8 @@ final class Reports {
         stuckAtLastTick = count;
     }
 
-    ThreadPoolStats stats() {
+    ThreadPoolStats stats(Census census) {
         Limits limits = engine.limits();
-        Census census = engine.census();
         TaskCounters counters = services.counters();
         return new ThreadPoolStats(
                 name(),
@@ -87,11 +86,12 @@ final class Reports {
     }
 
     String state() {
-        ThreadPoolStats stats = stats();
+        Census census = engine.census();
+        ThreadPoolStats stats = stats(census);
         return stats.active() + " of " + stats.threads() + " threads busy (maxThreads " + stats.maxThreads() + "), "
                 + (stats.stuck() > 0 ? stats.stuck() + " stuck, " : "")
                 + stats.queued() + " tasks queued (queueCapacity " + stats.queueCapacity() + "), "
                 + stats.completed() + " completed"
-                + (engine.census().startsFail() ? "; new threads cannot be started" : "");
+                + (census.startsFail() ? "; new threads cannot be started" : "");
     }
 }

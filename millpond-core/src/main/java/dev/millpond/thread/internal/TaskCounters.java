@@ -14,17 +14,15 @@ final class TaskCounters {
     final AtomicLong ranOnCaller = new AtomicLong();
     final AtomicLong completedOnCaller = new AtomicLong();
 
-    private final String pool;
     private final Events events;
 
     TaskCounters(Events events) {
-        this.pool = events.name();
         this.events = events;
     }
 
     void report(String task, String what, Throwable failure) {
         events.log(Level.WARNING, what + task, failure);
-        events.fire(listener -> listener.onTaskFailure(pool, task, failure));
+        events.fire(listener -> listener.onTaskFailure(events.name(), task, failure));
     }
 
     /** Never throws, so that the worker goes on to be replaced. */
@@ -32,7 +30,7 @@ final class TaskCounters {
         try {
             crashes.incrementAndGet();
             events.log(Level.ERROR, "worker " + thread + " crashed, and is replaced", error);
-            events.fire(listener -> listener.onThreadCrash(pool, thread, error));
+            events.fire(listener -> listener.onThreadCrash(events.name(), thread, error));
         } catch (VirtualMachineError | LinkageError noRoomToReport) {
             // The count of crashes still shows it.
         }

@@ -282,7 +282,7 @@ public final class WorkerPool implements ThreadPool {
 
     @Override
     public ThreadPoolStats stats() {
-        return reports.stats();
+        return reports.stats(engine.census());
     }
 
     @Override
