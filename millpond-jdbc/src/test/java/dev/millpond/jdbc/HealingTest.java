@@ -258,4 +258,17 @@ class HealingTest extends PoolTestBase {
                 .extracting(PoolStats::broken, PoolStats::created)
                 .containsExactly(1L, 2L);
     }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"login", "databaseName"})
+    void aPasswordInAnotherPropertyIsMaskedUnlessThatIsAnOpenName(String property) {
+        SpyDriver driver = new SpyDriver();
+        driver.fail("DataSource.getConnection", new SQLException("Refused Xy7_pass9"));
+        MillpondDataSource pool = pool(driver.dataSource());
+        pool.setCredentials(Credentials.of("shop", "Xy7_pass9"));
+        pool.addDataSourceProperty(property, "shop/Xy7_pass9");
+
+        assertThatThrownBy(pool::getConnection)
+                .hasMessage(property.equals("login") ? "Refused ****" : "Refused Xy7_pass9");
+    }
 }
