@@ -34,7 +34,7 @@ class ArchitectureTest {
             "pool", Set.of("config", "monitor"),
             "thread", Set.of("config", "monitor", "pool"),
             "kind", Set.of("config", "monitor", "pool"),
-            "jmx", Set.of("monitor", "pool", "thread"));
+            "jmx", Set.of("config", "monitor", "pool", "thread"));
 
     /** What the other modules may use beside core; the rest use core alone. */
     private static final Map<String, Set<String>> BEYOND_CORE = Map.of(

@@ -124,6 +124,8 @@ class CheckingTest extends PoolFixture {
             Thread.currentThread().interrupt();
             return List.of(pool.tryAcquire().isPresent(), Thread.interrupted());
         });
+        await(() -> hang.stuck() == 1);
+        assertThat(pool.stats().waiting()).isEqualTo(1);
 
         hang.release();
 
