@@ -32,6 +32,11 @@ import org.openjdk.jmh.annotations.TearDown;
 /** Millpond, or a JDK class as a control, against itself at ten times the size. The subject is the count. */
 @SuppressWarnings("NullAway.Init") // JMH calls the set-up methods.
 public class ScaleBenchmark {
+    /** Long-lived objects have been through a collection. Without one, their spacing among garbage decides the result. */
+    private static void compact() {
+        System.gc();
+    }
+
     /** A pool with every resource lent. */
     @State(Scope.Benchmark)
     public static class AllLent {
@@ -48,6 +53,7 @@ public class ScaleBenchmark {
             while (leases.size() < subject) {
                 leases.add(pool.acquire());
             }
+            compact();
         }
 
         @TearDown
@@ -71,6 +77,7 @@ public class ScaleBenchmark {
             while (pools.size() < subject) {
                 pools.add(Pool.builder(Object::new).build());
             }
+            compact();
         }
 
         @TearDown
@@ -145,6 +152,7 @@ public class ScaleBenchmark {
             for (String key : keys.all) {
                 pool.acquire(key).close();
             }
+            compact();
         }
 
         @TearDown
@@ -161,6 +169,7 @@ public class ScaleBenchmark {
         @Setup
         public void fill(Keys keys) {
             keys.all.forEach(key -> byKey.put(key, new ArrayBlockingQueue<>(1, false, List.of(new Object()))));
+            compact();
         }
     }
 

@@ -35,8 +35,8 @@ public final class Redaction {
     /** Switches and small numbers, which give nothing away. */
     private static final Pattern HARMLESS = Pattern.compile("(?i)|" + SWITCH + "|-?\\d{1,3}");
 
-    /** What may turn up inside other words by chance: a plain word, or anything very short. */
-    private static final Pattern WORD_LIKE = Pattern.compile("(?s)\\p{L}\\p{Ll}{0,11}|.{0,4}");
+    /** What may turn up inside other words by chance: a short plain word, or anything very short. */
+    private static final Pattern WORD_LIKE = Pattern.compile("(?s)\\p{L}\\p{Ll}{0,7}|.{0,4}");
 
     /** An escape such as {@code %3D} or {@code \n}, whose last letter does not join the word after it. */
     private static final Pattern ESCAPE = Pattern.compile("(?:%\\p{XDigit}{2}|\\\\[nrt])$");

@@ -13,6 +13,7 @@ import dev.millpond.pool.PoolSettings;
 import dev.millpond.pool.ResourceFactory;
 import dev.millpond.pool.ResourceFunction;
 import dev.millpond.pool.internal.slot.Gate;
+import dev.millpond.pool.internal.slot.Slot;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
@@ -68,44 +69,48 @@ public final class KeyedLeasingPool<K, T> extends PoolOperations<T> implements K
         });
     }
 
+    @FunctionalInterface
+    private interface Borrow<T, R extends @Nullable Slot<T>, E extends Exception> {
+        R from(Lender<T> lender) throws E;
+    }
+
     /** A key can be forgotten between finding its lender and joining its queue; only then is a borrow repeated. */
-    private SlotLease<T> lease(K key, long timeoutNanos) throws InterruptedException {
+    private <R extends @Nullable Slot<T>, E extends Exception> R borrow(K key, Borrow<T, R, E> borrow) throws E {
         while (true) {
             Lender<T> lender = lenderOf(key);
             try {
-                return SlotLease.acquire(lender, timeoutNanos);
+                return borrow.from(lender);
             } catch (PoolClosedException forgotten) {
                 // If the whole pool has closed, lenderOf says so.
             }
         }
     }
 
+    private SlotLease<T> lease(K key) throws InterruptedException {
+        SlotLease.checkInterrupt();
+        return SlotLease.of(borrow(key, Lender::acquire));
+    }
+
     @Override
     public Lease<T> acquire(K key) throws InterruptedException {
-        return lease(key, -1);
+        return lease(key);
     }
 
     @Override
     public Lease<T> acquire(K key, Duration timeout) throws InterruptedException {
-        return lease(key, Setting.nanos(timeout));
+        SlotLease.checkInterrupt();
+        return SlotLease.of(borrow(key, lender -> lender.acquire(Setting.nanos(timeout))));
     }
 
     @Override
     public Optional<Lease<T>> tryAcquire(K key) {
-        while (true) {
-            Lender<T> lender = lenderOf(key);
-            try {
-                return SlotLease.tryAcquire(lender);
-            } catch (PoolClosedException forgotten) {
-                // As in lease().
-            }
-        }
+        return SlotLease.ifLent(this.<@Nullable Slot<T>, RuntimeException>borrow(key, Lender::tryAcquire));
     }
 
     @Override
     public <R extends @Nullable Object, E extends Exception> R call(K key, ResourceFunction<? super T, R, E> work)
             throws E, InterruptedException {
-        return lease(key, -1).call(work);
+        return lease(key).call(work);
     }
 
     private Optional<PartitionEntries<T>> known(K key) {

@@ -22,23 +22,26 @@ public final class LeasingPool<T> extends PoolOperations<T> implements Pool<T> {
 
     @Override
     public Lease<T> acquire() throws InterruptedException {
-        return SlotLease.acquire(lender, -1);
+        SlotLease.checkInterrupt();
+        return SlotLease.of(lender.acquire());
     }
 
     @Override
     public Lease<T> acquire(Duration timeout) throws InterruptedException {
-        return SlotLease.acquire(lender, Setting.nanos(timeout));
+        SlotLease.checkInterrupt();
+        return SlotLease.of(lender.acquire(Setting.nanos(timeout)));
     }
 
     @Override
     public Optional<Lease<T>> tryAcquire() {
-        return SlotLease.tryAcquire(lender);
+        return SlotLease.ifLent(lender.tryAcquire());
     }
 
     @Override
     public <R extends @Nullable Object, E extends Exception> R call(ResourceFunction<? super T, R, E> work)
             throws E, InterruptedException {
-        return SlotLease.acquire(lender, -1).call(work);
+        SlotLease.checkInterrupt();
+        return SlotLease.of(lender.acquire()).call(work);
     }
 
     @Override

@@ -21,22 +21,23 @@ final class SlotLease<T> implements Lease<T> {
         this.handle = handle;
     }
 
-    /** Borrows a slot and wraps it. A negative timeout stands for {@code acquireTimeout}. */
-    static <T> SlotLease<T> acquire(Lender<T> lender, long timeoutNanos) throws InterruptedException {
+    static void checkInterrupt() throws InterruptedException {
         if (Thread.interrupted()) {
             throw new InterruptedException("Interrupted before borrowing");
         }
-        Slot<T> slot = timeoutNanos < 0 ? lender.acquire() : lender.acquire(timeoutNanos);
+    }
+
+    /** Wraps a slot that has just been lent to the caller. It needs less stack than the lending did. */
+    static <T> SlotLease<T> of(Slot<T> slot) {
         try {
-            return of(slot);
+            return new SlotLease<>(slot, slot.stamp(), slot.hasHandles ? handle(slot) : slot.resource());
         } catch (Error full) {
             slot.dropped = Slot.ANY_LEASE;
             throw full;
         }
     }
 
-    static <T> Optional<Lease<T>> tryAcquire(Lender<T> lender) {
-        Slot<T> slot = lender.tryAcquire();
+    static <T> Optional<Lease<T>> ifLent(@Nullable Slot<T> slot) {
         if (slot == null) {
             return Optional.empty();
         }
@@ -46,10 +47,6 @@ final class SlotLease<T> implements Lease<T> {
             slot.dropped = Slot.ANY_LEASE;
             throw full;
         }
-    }
-
-    private static <T> SlotLease<T> of(Slot<T> slot) {
-        return new SlotLease<>(slot, slot.stamp(), slot.hasHandles ? handle(slot) : slot.resource());
     }
 
     private static <T> T handle(Slot<T> slot) {

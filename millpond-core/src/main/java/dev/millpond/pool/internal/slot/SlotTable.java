@@ -9,11 +9,16 @@ import org.jspecify.annotations.Nullable;
 
 /** A pool's slots, and the lock-free search for an idle one. Slots are added and removed under the engine's lock. */
 public final class SlotTable<S extends Slot<?>> extends Gate {
-    private static final int GROUP = 16;
+    /** The lowest slots are always searched, so that a small pool's returns write no flag. */
+    private static final int UNFLAGGED = 16;
+
+    /** Slots for each flag. A search reads a cache line for each slot of a flagged group. */
+    private static final int GROUP = 4;
+
     private static final int MOST_HINTS = 1024;
 
     /** Groups past this many share flags, which only costs searches time. */
-    private static final int MOST_GROUPS = 1024;
+    private static final int MOST_GROUPS = 4096;
 
     /**
      * By index, with holes. A change is made in place and then published by writing this field again. A search that misses it
@@ -25,7 +30,7 @@ public final class SlotTable<S extends Slot<?>> extends Gate {
     private final int[] hints;
 
     /**
-     * One bit for each group of slots past the first: whether it may hold a lendable one, so that a search of a large pool
+     * One bit for each group of slots past the lowest: whether it may hold a lendable one, so that a search of a large pool
      * skips the rest. Whoever makes a slot lendable sets the flag afterwards; whoever clears it looks again afterwards.
      */
     private final AtomicLongArray mayHaveIdle;
@@ -41,7 +46,7 @@ public final class SlotTable<S extends Slot<?>> extends Gate {
     public SlotTable(int expectedMax) {
         int threads = 4 * Runtime.getRuntime().availableProcessors();
         this.hints = new int[Integer.highestOneBit(Math.min(MOST_HINTS, Math.max(64, threads)))];
-        int groups = Math.min(MOST_GROUPS, Math.max(64, expectedMax / GROUP));
+        int groups = Math.min(MOST_GROUPS, Math.max(256, expectedMax / GROUP));
         this.mayHaveIdle = new AtomicLongArray(Integer.highestOneBit(2 * groups - 1) / Long.SIZE);
     }
 
@@ -65,16 +70,16 @@ public final class SlotTable<S extends Slot<?>> extends Gate {
     /** Lends the lowest lendable slot, so that the high ones go cold. */
     public @Nullable S lendLowest(Thread thread) {
         @Nullable S[] all = slots;
-        S slot = lendInGroup(all, 0, thread);
-        for (int group = 1; slot == null && group * GROUP < all.length; group++) {
+        S slot = lendAmong(all, 0, UNFLAGGED, thread);
+        for (int group = UNFLAGGED / GROUP; slot == null && group * GROUP < all.length; group++) {
             long flags = mayHaveIdle.get(wordOf(group)) >>> group;
             if (flags == 0) {
                 group |= Long.SIZE - 1;
             } else {
                 group += Long.numberOfTrailingZeros(flags);
-                slot = lendInGroup(all, group, thread);
+                slot = lendAmong(all, group * GROUP, GROUP, thread);
                 if (slot == null && refresh(group)) {
-                    slot = lendInGroup(slots, group, thread);
+                    slot = lendAmong(slots, group * GROUP, GROUP, thread);
                 }
             }
         }
@@ -86,7 +91,7 @@ public final class SlotTable<S extends Slot<?>> extends Gate {
         @Nullable S[] all = slots;
         for (int i = 0; i < all.length; i++) {
             S slot = all[i];
-            if (i == GROUP || (slot != null && slot.isLendable())) {
+            if (i == UNFLAGGED || (slot != null && slot.isLendable())) {
                 return true;
             }
         }
@@ -120,8 +125,8 @@ public final class SlotTable<S extends Slot<?>> extends Gate {
         return null;
     }
 
-    private @Nullable S lendInGroup(@Nullable S[] all, int group, Thread thread) {
-        for (int i = group * GROUP, end = Math.min(all.length, i + GROUP); i < end; i++) {
+    private @Nullable S lendAmong(@Nullable S[] all, int first, int count, Thread thread) {
+        for (int i = first, end = Math.min(all.length, first + count); i < end; i++) {
             S slot = all[i];
             // The volatile read orders this search after a waiter's joining the queue.
             if (slot != null && slot.isLendable() && slot.tryLendTo(thread)) {
@@ -163,7 +168,7 @@ public final class SlotTable<S extends Slot<?>> extends Gate {
 
     /** Lets searches find a slot that has just become lendable. */
     public void announce(Slot<?> slot) {
-        if (slot.index >= GROUP) {
+        if (slot.index >= UNFLAGGED) {
             setFlag(slot.index / GROUP, true);
         }
     }
