@@ -73,7 +73,7 @@ public final class Lender<T> {
      * needs to wait for nothing but a check.
      */
     public Slot<T> acquire() throws InterruptedException {
-        Slot<T> slot = table.isGateOpen() ? table.lendHinted(Thread.currentThread(), false) : null;
+        Slot<T> slot = table.gate() == 0 ? table.lendHinted(Thread.currentThread(), false) : null;
         return slot != null ? slot : acquire(engine.limits().acquireTimeout());
     }
 
@@ -109,11 +109,12 @@ public final class Lender<T> {
 
     /** Returns null only to a borrower of {@link Patience#CHECK_ONLY}. */
     private @Nullable Slot<T> borrow(long timeoutNanos, Patience patience) throws InterruptedException {
-        boolean timed = table.gateHas(Gate.TIMED);
-        boolean knowsTime = timed || table.gateHas(Gate.FREEZE_CHECK);
+        int gate = table.gate();
+        boolean timed = (gate & Gate.TIMED) != 0;
+        boolean knowsTime = timed || (gate & Gate.FREEZE_CHECK) != 0;
         long start = knowsTime ? clock.now() : 0;
         long stamp = Slot.ANY_LEASE;
-        Slot<T> slot = search();
+        Slot<T> slot = search(gate);
         try {
             for (boolean served = false; ; served = true) {
                 Waiter.Rejected<T> rejected = null;
@@ -143,12 +144,12 @@ public final class Lender<T> {
     }
 
     /** Finds an idle slot without the lock, if the gate lets newcomers look. */
-    private @Nullable Slot<T> search() {
-        if (table.gateHas(Gate.CLOSED | Gate.SUSPENDED | Gate.IN_ORDER)) {
+    private @Nullable Slot<T> search(int gate) {
+        if ((gate & (Gate.CLOSED | Gate.SUSPENDED | Gate.IN_ORDER)) != 0) {
             return null;
         }
         Thread thread = Thread.currentThread();
-        if (table.gateHas(Gate.ROTATING)) {
+        if ((gate & Gate.ROTATING) != 0) {
             return table.suspectInTurn() == null ? table.lendInTurn(thread) : null;
         }
         Slot<T> slot = table.lendHinted(thread, true);

@@ -28,9 +28,8 @@ public abstract class Gate {
         return (gate & bits) != 0;
     }
 
-    /** Tells whether no bit is set. */
-    public final boolean isGateOpen() {
-        return gate == 0;
+    public final int gate() {
+        return gate;
     }
 
     public final void setGate(int bits) {

@@ -192,7 +192,7 @@ public abstract class Slot<T> extends SlotState {
 
     private void becameIdle() {
         table.announce(this);
-        Waiter<T> head = waiters.head();
+        Waiter<T> head = waiters.head; // Its getter is not inlined until a Waiter has been loaded.
         if (head != null) {
             owner.offer(this, head);
         }

@@ -13,12 +13,12 @@ public final class SlotTable<S extends Slot<?>> extends Gate {
     private static final int UNFLAGGED = 16;
 
     /** Slots for each flag. A search reads a cache line for each slot of a flagged group. */
-    private static final int GROUP = 4;
+    private static final int GROUP = 8;
 
     private static final int MOST_HINTS = 1024;
 
     /** Groups past this many share flags, which only costs searches time. */
-    private static final int MOST_GROUPS = 4096;
+    private static final int MOST_GROUPS = 2048;
 
     /**
      * By index, with holes. A change is made in place and then published by writing this field again. A search that misses it
@@ -46,7 +46,7 @@ public final class SlotTable<S extends Slot<?>> extends Gate {
     public SlotTable(int expectedMax) {
         int threads = 4 * Runtime.getRuntime().availableProcessors();
         this.hints = new int[Integer.highestOneBit(Math.min(MOST_HINTS, Math.max(64, threads)))];
-        int groups = Math.min(MOST_GROUPS, Math.max(256, expectedMax / GROUP));
+        int groups = Math.min(MOST_GROUPS, Math.max(128, expectedMax / GROUP));
         this.mayHaveIdle = new AtomicLongArray(Integer.highestOneBit(2 * groups - 1) / Long.SIZE);
     }
 

@@ -25,7 +25,7 @@ public final class Waiters<T> {
      * The first in the queue. A returner makes its slot idle and then reads this; a borrower writes it and then searches. So
      * one of the two always sees the other, and no wake-up is lost.
      */
-    private volatile @Nullable Waiter<T> head;
+    volatile @Nullable Waiter<T> head;
 
     /** Returns the waiter that is served next, which has also waited longest. */
     public @Nullable Waiter<T> head() {

@@ -34,7 +34,7 @@ public final class StateInvariants {
 
     public static boolean takesFastPath(Partitions<?> state) {
         SlotTable<?> table = state.all.first().table;
-        return table.isGateOpen()
+        return table.gate() == 0
                 && table.all().stream()
                         .noneMatch(slot -> slot.has(Slot.SUSPECT) || slot.screens || slot.resets || slot.hasHandles);
     }
