@@ -215,4 +215,19 @@ class WaitingTest extends PoolFixture {
             assertThat(result(borrow)).isNotNull();
         }
     }
+
+    @Test
+    void waitersThatTimeOutTogetherAreEachCountedOnceAndTheOneBehindThemKeepsWaiting() throws Exception {
+        start(builder(1, 1).acquireTimeout(seconds(1)));
+        Lease<Widget> held = pool.acquire();
+        List<Future<Lease<Widget>>> crowd = List.of(waiter(), waiter(), waiter());
+        Future<Lease<Widget>> patient = waiter(() -> pool.acquire(seconds(2)));
+
+        clock.advance(seconds(1));
+
+        assertThat(crowd).allSatisfy(late -> assertThat(failure(late)).isInstanceOf(PoolTimeoutException.class));
+        assertThat(pool.stats().timeouts()).isEqualTo(3);
+        held.close();
+        assertThat(result(patient).get().id).isEqualTo(1);
+    }
 }

@@ -206,6 +206,22 @@ class HealingTest extends PoolTestBase {
     }
 
     @Test
+    void anInterruptedThreadGetsAnIdleConnectionThatIsDueForACheck() throws Exception {
+        ManualClock clock = new ManualClock();
+        MillpondDataSource pool = pool(Db.POSTGRES);
+        pool.setClock(clock);
+        pool.getConnection().close();
+        clock.advance(Duration.ofSeconds(1));
+
+        Thread.currentThread().interrupt();
+        try (Connection connection = pool.getConnection()) {
+            assertThat(connection.isClosed()).isFalse();
+        } finally {
+            assertThat(Thread.interrupted()).isTrue();
+        }
+    }
+
+    @Test
     void anUnknownErrorCostsACheckAndAnOverrideHasTheLastWord() throws Exception {
         SpyDriver driver = new SpyDriver();
         MillpondDataSource pool = pool(driver.dataSource());

@@ -24,7 +24,8 @@ final class Diagnosis {
             if (slot.isOut()) {
                 inUse++;
                 Thread thread = slot.holder;
-                allWaiting &= thread != null && LockSupport.getBlocker(thread) == blocker;
+                allWaiting &= thread == Thread.currentThread()
+                        || (thread != null && LockSupport.getBlocker(thread) == blocker);
                 keepIfLong(longest, new Holder(slot, slot.unchangedFor(now)));
             }
         }

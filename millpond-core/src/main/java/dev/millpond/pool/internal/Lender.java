@@ -34,6 +34,11 @@ public final class Lender<T> {
     private final SlotTable<? extends Slot<T>> table;
     private final PoolClock clock;
 
+    /** Borrowers that time out together share a shortage, and so its text. */
+    private volatile @Nullable Explained lastExplained;
+
+    private record Explained(Shortage shortage, String text) {}
+
     Lender(Engine<T> engine, PartitionEntries<T> entries) {
         this.engine = engine;
         this.entries = entries;
@@ -114,9 +119,10 @@ public final class Lender<T> {
         boolean knowsTime = timed || (gate & Gate.FREEZE_CHECK) != 0;
         long start = knowsTime ? clock.now() : 0;
         long stamp = Slot.ANY_LEASE;
+        Waiter<T> waiter = null;
         Slot<T> slot = search(gate);
         try {
-            for (boolean served = false; ; served = true) {
+            while (slot != null || waiter == null) {
                 Waiter.Rejected<T> rejected = null;
                 if (slot != null) {
                     stamp = slot.stamp();
@@ -129,11 +135,9 @@ public final class Lender<T> {
                 }
                 start = knowsTime ? start : clock.now();
                 knowsTime = true;
-                slot = await(start, timeoutNanos, patience, served, rejected);
+                waiter = await(start, timeoutNanos, patience, waiter != null, rejected);
+                slot = waiter.slot; // If it was served at the last moment, an interrupt stays set.
                 stamp = Slot.ANY_LEASE;
-                if (slot == null) {
-                    return null;
-                }
             }
         } catch (Error | RuntimeException failure) {
             if (slot != null && slot.dropped < stamp) {
@@ -141,6 +145,14 @@ public final class Lender<T> {
             }
             throw failure;
         }
+        // Thrown out here, since each handler that an exception passes costs microseconds, and timeouts come in crowds.
+        if (waiter.verdict != null && waiter.verdict != Verdict.MISSED) {
+            throw failure(waiter);
+        }
+        if (Thread.interrupted()) {
+            throw new InterruptedException("Interrupted while waiting for pool " + entries.name());
+        }
+        return null;
     }
 
     /** Finds an idle slot without the lock, if the gate lets newcomers look. */
@@ -213,9 +225,13 @@ public final class Lender<T> {
         return slot;
     }
 
-    private @Nullable Slot<T> await(
-            long since, long timeoutNanos, Patience patience, boolean keepsPlace, Waiter.@Nullable Rejected<T> rejected)
-            throws InterruptedException {
+    /** Queues the borrower, and returns its waiter once that has left the queue. */
+    private Waiter<T> await(
+            long since,
+            long timeoutNanos,
+            Patience patience,
+            boolean keepsPlace,
+            Waiter.@Nullable Rejected<T> rejected) {
         // Whether an idle resource happens to be due for a check must not decide whether an interrupted thread is
         // served.
         boolean interrupted = Thread.interrupted();
@@ -225,22 +241,15 @@ public final class Lender<T> {
         Waiter<T> waiter = new Waiter<>(since, limit, interrupted ? Patience.CHECK_ONLY : patience, keepsPlace);
         try {
             LockSupport.setCurrentBlocker(this); // Marks the thread as waiting here, for the deadlock report.
-            try {
-                entries.join(waiter, rejected);
-                park(waiter);
-                if (waiter.slot == null && waiter.verdict != null && waiter.verdict != Verdict.MISSED) {
-                    throw failure(waiter);
-                }
-            } finally {
-                LockSupport.setCurrentBlocker(null);
-                if (interrupted) {
-                    Thread.currentThread().interrupt();
-                }
+            entries.join(waiter, rejected);
+            while (waiter.slot == null && waiter.verdict == null && !waiter.gone) {
+                LockSupport.parkNanos(lookAround(waiter));
             }
-            if (waiter.slot == null && Thread.interrupted()) {
-                throw new InterruptedException("Interrupted while waiting for pool " + entries.name());
+            LockSupport.setCurrentBlocker(null);
+            if (interrupted) {
+                Thread.currentThread().interrupt();
             }
-            return waiter.slot; // If it was served at the last moment, an interrupt stays set.
+            return waiter;
         } catch (Error | RuntimeException failure) {
             waiter.gone = true;
             Slot<T> unclaimed = waiter.slot;
@@ -251,28 +260,33 @@ public final class Lender<T> {
         }
     }
 
-    /** Returns once the waiter has left the queue. */
-    private void park(Waiter<T> waiter) {
-        while (waiter.slot == null && waiter.verdict == null) {
-            long left = waiter.nanosLeft(clock.now());
-            if (waiter.signalled) {
-                waiter.signalled = false;
-                entries.serve();
-            } else if (left <= 0 || waiter.thread.isInterrupted()) {
-                entries.leave(waiter, waiter.patience != Patience.CHECK_ONLY && !waiter.thread.isInterrupted());
-                return;
-            } else {
-                LockSupport.parkNanos(clock.sleepFor(left));
-            }
+    /** Acts on a signal, a deadline or an interrupt, or else returns how long to park. */
+    private long lookAround(Waiter<T> waiter) {
+        long left = waiter.nanosLeft(clock.now());
+        if (waiter.signalled) {
+            waiter.signalled = false;
+            entries.serve();
+        } else if (left <= 0 || waiter.thread.isInterrupted()) {
+            entries.leave(waiter, waiter.patience != Patience.CHECK_ONLY && !waiter.thread.isInterrupted());
+            waiter.gone = true;
+        } else {
+            return clock.sleepFor(left);
         }
+        return 0;
     }
 
+    @SuppressWarnings("ReferenceEquality")
     private PoolException failure(Waiter<T> waiter) {
         Shortage shortage = waiter.shortage;
         if (shortage == null) {
             return new PoolClosedException(entries.name());
         }
-        String why = Diagnosis.explain(shortage, table.all(), this, clock.now());
+        Explained last = lastExplained;
+        if (last == null || last.shortage != shortage) {
+            last = new Explained(shortage, Diagnosis.explain(shortage, table.all(), this, clock.now()));
+            lastExplained = last;
+        }
+        String why = last.text;
         if (waiter.verdict == Verdict.TIMED_OUT) {
             String what = " had no resource to lend within " + PoolClock.describe(waiter.timeoutNanos);
             return new PoolTimeoutException("Pool " + entries.name() + what + ": " + why, shortage.cause());

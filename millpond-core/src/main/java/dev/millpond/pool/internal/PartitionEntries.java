@@ -57,7 +57,11 @@ public final class PartitionEntries<T> implements Partition.Owner<T> {
     }
 
     void join(Waiter<T> waiter, Waiter.@Nullable Rejected<T> rejected) {
-        engine.enter((state, now) -> state.touch(partition).join(waiter, rejected, now));
+        engine.enter((state, now) -> {
+            if (rejected != null || !partition.joinStampede(waiter, now)) {
+                state.touch(partition).join(waiter, rejected, now);
+            }
+        });
     }
 
     void leave(Waiter<T> waiter, boolean timedOut) {

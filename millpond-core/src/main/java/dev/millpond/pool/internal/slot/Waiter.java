@@ -61,7 +61,7 @@ public final class Waiter<T> {
     public volatile boolean signalled;
 
     /**
-     * Set when an error has thrown the borrower out of its wait. It then reads {@link #slot}, and the engine reads this after
+     * Set when the borrower has stopped waiting. If an error threw it out, it then reads {@link #slot}, and the engine reads this after
      * writing that, so one of them sees a slot that nobody will get.
      */
     public volatile boolean gone;

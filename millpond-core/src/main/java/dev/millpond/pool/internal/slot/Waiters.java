@@ -80,7 +80,8 @@ public final class Waiters<T> {
     }
 
     private void dismiss(Waiter<T> waiter) {
-        if (waiter.thread != Thread.currentThread()) {
+        // One whose time is up wakes by itself.
+        if (waiter.thread != Thread.currentThread() && waiter.verdict != Verdict.TIMED_OUT) {
             LockSupport.unpark(waiter.thread);
         }
         remove(waiter);

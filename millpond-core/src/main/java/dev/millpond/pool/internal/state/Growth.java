@@ -1,7 +1,5 @@
 package dev.millpond.pool.internal.state;
 
-import dev.millpond.pool.PoolSettings;
-
 /** How many resources a partition wants. */
 final class Growth {
     /** How long a borrower that would not wait counts as demand. */
@@ -65,7 +63,7 @@ final class Growth {
 
     void tick(int peakBusy, long now, Limits limits) {
         missed &= now - missedAt < MISS_MEMORY;
-        if (peakBusy >= rememberedBusy || now - rememberedAt >= limits.nanos(PoolSettings.IDLE_TIMEOUT)) {
+        if (peakBusy >= rememberedBusy || now - rememberedAt >= limits.idleTimeout()) {
             rememberedBusy = peakBusy;
             rememberedAt = now;
         }

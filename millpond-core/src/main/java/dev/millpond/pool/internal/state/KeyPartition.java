@@ -3,7 +3,6 @@ package dev.millpond.pool.internal.state;
 import dev.millpond.monitor.Health;
 import dev.millpond.monitor.internal.PoolRuntime;
 import dev.millpond.monitor.internal.PoolSpec;
-import dev.millpond.pool.PoolSettings;
 import dev.millpond.pool.internal.slot.Gate;
 import dev.millpond.pool.internal.slot.Slot;
 import dev.millpond.pool.internal.state.Budget.Need;
@@ -139,7 +138,7 @@ final class KeyPartition<T> extends Partition<T> implements Budget.Member<KeyPar
         long unasked = now - lastDemandAt;
         return supply.backoff.isTroubled()
                 ? FAILING_KEY_MEMORY - Math.min(unasked, supply.backoff.untriedNanos(now))
-                : Math.min(limits.nanos(PoolSettings.IDLE_TIMEOUT), EMPTY_KEY_MEMORY) - unasked;
+                : Math.min(limits.idleTimeout(), EMPTY_KEY_MEMORY) - unasked;
     }
 
     /** Tells whether it will be given its minimum again, as after a renewal or a drain. */

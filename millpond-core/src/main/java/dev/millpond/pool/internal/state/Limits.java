@@ -6,7 +6,7 @@ import dev.millpond.pool.LendingOrder;
 import dev.millpond.pool.PoolSettings;
 import java.time.Duration;
 
-/** The settings in force, with those that a borrow reads copied out of their map. Times are in nanoseconds. */
+/** The settings in force, with those that a borrow or a tick reads copied out of their map. Times are in nanoseconds. */
 public record Limits(
         Settings settings,
         int min,
@@ -15,8 +15,12 @@ public record Limits(
         int maxWaiters,
         long acquireTimeout,
         long validateAfter,
-        boolean rotating,
-        boolean keepsStacks) {
+        long idleTimeout,
+        long maxLifetime,
+        long keepaliveTime,
+        long leakThreshold,
+        long reclaimAfter,
+        boolean rotating) {
     static final long SECOND = 1_000_000_000;
 
     public static Limits of(Settings settings) {
@@ -28,8 +32,16 @@ public record Limits(
                 settings.get(PoolSettings.MAX_WAITERS),
                 settings.nanos(PoolSettings.ACQUIRE_TIMEOUT),
                 settings.nanos(PoolSettings.VALIDATE_AFTER),
-                settings.get(PoolSettings.LENDING_ORDER) == LendingOrder.ROTATE,
-                !settings.get(PoolSettings.LEAK_THRESHOLD).isZero());
+                settings.nanos(PoolSettings.IDLE_TIMEOUT),
+                settings.nanos(PoolSettings.MAX_LIFETIME),
+                settings.nanos(PoolSettings.KEEPALIVE_TIME),
+                settings.nanos(PoolSettings.LEAK_THRESHOLD),
+                settings.nanos(PoolSettings.RECLAIM_AFTER),
+                settings.get(PoolSettings.LENDING_ORDER) == LendingOrder.ROTATE);
+    }
+
+    public boolean keepsStacks() {
+        return leakThreshold > 0;
     }
 
     public long nanos(Setting<Duration> setting) {

@@ -1,7 +1,6 @@
 package dev.millpond.pool.internal.state;
 
 import dev.millpond.monitor.internal.Watched;
-import dev.millpond.pool.PoolSettings;
 
 /** How often a partition is ticked, and whether it lends seldom enough for each borrow to read the clock. */
 final class Pace {
@@ -51,9 +50,9 @@ final class Pace {
     long calmInterval(boolean hasSlots, Limits limits, long now) {
         long next = now - lastUsedAt < ACTIVE_NANOS ? Watched.USUAL_TICK : Watched.QUIET_TICK;
         if (hasSlots) {
-            next = within(next, limits.nanos(PoolSettings.IDLE_TIMEOUT) / 4);
-            next = within(next, limits.nanos(PoolSettings.MAX_LIFETIME) / 8);
-            next = within(next, limits.nanos(PoolSettings.KEEPALIVE_TIME) / 4);
+            next = within(next, limits.idleTimeout() / 4);
+            next = within(next, limits.maxLifetime() / 8);
+            next = within(next, limits.keepaliveTime() / 4);
         }
         return next;
     }

@@ -110,6 +110,24 @@ public sealed class Partition<T> permits KeyPartition {
 
     // Borrowers.
 
+    /**
+     * Queues a borrower behind one that nothing serves yet, if that is all there is to do. A stampede must join quickly.
+     *
+     * @return false if it did nothing, and the borrower must {@link #join}
+     */
+    public boolean joinStampede(Waiter<T> waiter, long now) {
+        boolean routine = unserved() > creating()
+                && unserved() < limits.maxWaiters()
+                && waiter.patience == Patience.FULL
+                && !limits.rotating()
+                && !supply.backoff.isOutage();
+        if (routine) {
+            lastDemandAt = now;
+            waiters.add(waiter, now);
+        }
+        return routine;
+    }
+
     /** Queues a borrower, taking back the slot that it has rejected, if any. */
     public void join(Waiter<T> waiter, Waiter.@Nullable Rejected<T> rejected, long now) {
         if (rejected != null && rejected.slot().tryRevoke(rejected.stamp())) {
@@ -596,7 +614,7 @@ public sealed class Partition<T> permits KeyPartition {
     private void renewOldest(long now) {
         // While nothing new can be had, an old resource is better than none.
         boolean calm = creating() + calls.onTime(Kind.DESTROY) == 0 && !supply.backoff.isOutage();
-        Pooled<T> due = renewal.next(table.all(), calm, limits.nanos(PoolSettings.MAX_LIFETIME), now);
+        Pooled<T> due = renewal.next(table.all(), calm, limits.maxLifetime(), now);
         if (due != null && inventory.places() < sizer.ceiling(limits) && hasRoomInTotal()) {
             inventory.requestReplacement();
         } else if (due != null) {

@@ -84,7 +84,7 @@ final class Sizer {
                 completions,
                 load.creationNanos,
                 limits.acquireTimeout(),
-                limits.nanos(PoolSettings.IDLE_TIMEOUT),
+                limits.idleTimeout(),
                 -1,
                 PoolRuntime.CORES,
                 0,

@@ -2,7 +2,6 @@ package dev.millpond.pool.internal.state;
 
 import dev.millpond.monitor.internal.Events;
 import dev.millpond.monitor.internal.PoolClock;
-import dev.millpond.pool.PoolSettings;
 import dev.millpond.pool.internal.slot.Slot;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
@@ -24,9 +23,6 @@ final class SlotUpkeep {
      * @param horizon a resource is suspected this long before {@code validateAfter} is up
      */
     <T> int tick(Inventory<T> inventory, List<Pooled<T>> slots, Limits limits, long horizon, long now) {
-        long keepalive = limits.nanos(PoolSettings.KEEPALIVE_TIME);
-        long leakThreshold = limits.nanos(PoolSettings.LEAK_THRESHOLD);
-        long reclaimAfter = limits.nanos(PoolSettings.RECLAIM_AFTER);
         int used = 0;
         for (Pooled<T> slot : slots) {
             long stamp = slot.stamp();
@@ -39,14 +35,14 @@ final class SlotUpkeep {
                 if (usedAt - slot.freshAt > 0) {
                     slot.freshAt = usedAt;
                 }
-                boolean due = !slot.checkDue && slot.hasLasted(now - slot.checkedAt, keepalive);
+                boolean due = !slot.checkDue && slot.hasLasted(now - slot.checkedAt, limits.keepaliveTime());
                 boolean stale = idle && !changed && now + horizon - slot.freshAt >= limits.validateAfter();
                 if (due || (stale && !slot.has(Slot.SUSPECT))) {
                     inventory.checks.suspect(slot, due);
                 }
             }
             if (out) {
-                watchLease(inventory, slot, stamp, leakThreshold, reclaimAfter, now);
+                watchLease(inventory, slot, stamp, limits, now);
             } else if (idle && !changed && slot.holder != null && slot.tryOwn(Slot.IDLE)) {
                 slot.holder = null; // An idle slot must not keep a thread alive.
                 inventory.makeIdleOrDestroy(slot);
@@ -59,9 +55,10 @@ final class SlotUpkeep {
         return used;
     }
 
-    private <T> void watchLease(
-            Inventory<T> inventory, Pooled<T> slot, long stamp, long threshold, long reclaimAfter, long now) {
+    private <T> void watchLease(Inventory<T> inventory, Pooled<T> slot, long stamp, Limits limits, long now) {
         long held = slot.unchangedFor(now);
+        long threshold = limits.leakThreshold();
+        long reclaimAfter = limits.reclaimAfter();
         long dropped = slot.dropped == Slot.ANY_LEASE ? slot.stamp() : slot.dropped;
         if (dropped != 0 && slot.inCall == 0 && slot.tryRevokeUnfinished(dropped)) {
             inventory.replace(slot, "an error interrupted its lease", true);
