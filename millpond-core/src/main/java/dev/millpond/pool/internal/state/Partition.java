@@ -482,13 +482,13 @@ public sealed class Partition<T> permits KeyPartition {
      * @param frozeAgain whether it has just done so again, which only the next tick will be told; no age can be judged
      */
     public final void tick(long pausedNanos, boolean frozeAgain, long now) {
-        endFinishedCalls(now);
         if (pausedNanos > 0) {
             allowForPause(pausedNanos, now);
         }
         if (!frozeAgain) {
             keepUp(now);
         }
+        endFinishedCalls(now); // Last, or the sample would count a waiter whose check has ended as demand.
     }
 
     /** Takes a pause of the whole process off every age, and has everything checked. */
