@@ -135,7 +135,9 @@ class PoolSizingTest {
             held.forEach(Lease::close);
             clock.advance(TICK);
             assertThat(pool.stats().creating()).isGreaterThan(1);
-            assertThat(pool.stats().lastSizeChange().orElseThrow().reason()).contains("waiting behind 4 busy");
+            // The monitor may tick while one resource is on its way from a holder to a waiter.
+            assertThat(pool.stats().lastSizeChange().orElseThrow().reason())
+                    .containsPattern("waiting behind [34] busy");
         }
     }
 

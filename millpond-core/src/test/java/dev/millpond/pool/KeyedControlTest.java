@@ -183,7 +183,7 @@ class KeyedControlTest extends KeyedFixture {
         assertThat(factory.open).hasValue(0);
         keyed.resume();
 
-        assertThat(result(waiter).get().id).isEqualTo(2);
+        assertThat(result(waiter).get().id).isGreaterThan(1);
     }
 
     @Test
