@@ -117,11 +117,11 @@ public final class Lender<T> {
         int gate = table.gate();
         boolean timed = (gate & Gate.TIMED) != 0;
         boolean knowsTime = timed || (gate & Gate.FREEZE_CHECK) != 0;
-        long start = knowsTime ? clock.now() : 0;
         long stamp = Slot.ANY_LEASE;
         Waiter<T> waiter = null;
         Slot<T> slot = search(gate);
         try {
+            long start = knowsTime ? clock.now() : 0; // After the search, so that a freeze during it is seen.
             while (slot != null || waiter == null) {
                 Waiter.Rejected<T> rejected = null;
                 if (slot != null) {

@@ -14,6 +14,7 @@ import dev.millpond.testing.LogCapture;
 import dev.millpond.testing.TestClock;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 
@@ -86,6 +87,26 @@ class PauseTest {
         assertThat(checks).hasValue(1);
         assertThat(new PoolOperations<>(lender.engine()).stats().borrows()).isEqualTo(2);
         new PoolOperations<>(lender.engine()).close(Duration.ZERO);
+    }
+
+    @Test
+    void aWaiterGetsNoUncheckedResourceFromAHolderThatWakesBeforeTheMonitor() throws Exception {
+        TestClock clock = new TestClock();
+        Lender<Object> lender = start("waking", Settings.defaults().with(PoolSettings.MAX_SIZE, 1), clock);
+        PoolOperations<Object> pool = new PoolOperations<>(lender.engine());
+        Slot<Object> slot = lender.acquire();
+        FutureTask<Slot<Object>> waiter = new FutureTask<>(lender::acquire);
+        new Thread(waiter).start();
+        await().until(() -> pool.stats().waiting() == 1);
+        synchronized (lender.entries().partition.watch) {
+            clock.jump(Duration.ofSeconds(3));
+
+            slot.release(slot.stamp());
+
+            assertThat(waiter.get()).isSameAs(slot);
+            assertThat(checks).hasValue(1);
+        }
+        pool.close(Duration.ZERO);
     }
 
     @Test

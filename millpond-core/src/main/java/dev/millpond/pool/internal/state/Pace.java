@@ -19,11 +19,13 @@ final class Pace {
     private long countedBorrows;
     private boolean lightUse = true;
     private long interval;
+    private long tickDueAt;
 
     Pace(long now) {
         lastTickAt = now;
         lastUsedAt = now;
         countedAt = now;
+        tickDueAt = now;
     }
 
     boolean borrowersReadClock(Limits limits) {
@@ -39,6 +41,7 @@ final class Pace {
         }
         long elapsed = now - lastTickAt;
         lastTickAt = now;
+        tickDueAt = now;
         return elapsed;
     }
 
@@ -64,7 +67,20 @@ final class Pace {
     /** Records when the next tick comes. */
     long schedule(long nanos) {
         interval = nanos;
+        tickDueAt = lastTickAt + nanos;
         return nanos;
+    }
+
+    /** Forgets how soon the next tick comes, so that the monitor is asked again. */
+    void recover() {
+        interval = Long.MAX_VALUE;
+    }
+
+    /** Returns true, once, if the monitor is so late that the process may have stood still. */
+    boolean noticeFreeze(Limits limits, long now) {
+        boolean late = now - tickDueAt > Math.max(Watched.USUAL_TICK, limits.validateAfter());
+        tickDueAt = late ? now : tickDueAt;
+        return late;
     }
 
     /** Returns true if the next tick is further off than this, and must be brought forward. */

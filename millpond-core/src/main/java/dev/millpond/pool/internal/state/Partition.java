@@ -398,6 +398,9 @@ public sealed class Partition<T> permits KeyPartition {
 
     /** Serves waiters, starts the checks that are due, and decides whether a newcomer may wait. */
     void settle(long now) {
+        if (validates && pace.noticeFreeze(limits, now)) {
+            inventory.checks.suspectAll(); // Lent ones too: a holder may get back before the monitor runs.
+        }
         if (!is(Gate.CLOSED | Gate.SUSPENDED)) {
             inventory.counts.waitNanos += waiters.serve(table, limits.rotating(), serveAtOnce, now);
             inventory.startChecks(waiters.size());
@@ -637,7 +640,7 @@ public sealed class Partition<T> permits KeyPartition {
         inventory.recount();
         endFinishedCalls(now);
         inventory.recover();
-        pace.schedule(Long.MAX_VALUE);
+        pace.recover();
     }
 
     /** Records the calls whose helpers could not. */
