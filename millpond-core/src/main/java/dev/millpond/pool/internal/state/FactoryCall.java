@@ -49,6 +49,7 @@ public final class FactoryCall<T> implements Runnable {
     final Chain.Link<FactoryCall<?>> lane = new Chain.Link<>(this);
     boolean begun;
     long begunAt;
+    boolean seenFinished;
 
     /** No waiter counts on it any longer. */
     boolean late;

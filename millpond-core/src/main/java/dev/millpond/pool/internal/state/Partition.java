@@ -491,7 +491,15 @@ public sealed class Partition<T> permits KeyPartition {
         if (!frozeAgain) {
             keepUp(now);
         }
-        endFinishedCalls(now); // Last, or the sample would count a waiter whose check has ended as demand.
+        // A call that is still unrecorded a tick after it finished may have lost its helper to an error. This comes
+        // last,
+        // or the sample would count a waiter whose check has ended as demand.
+        for (FactoryCall<T> call : calls.all()) {
+            if (call.seenFinished) {
+                callEnded(call, now);
+            }
+            call.seenFinished = call.finished;
+        }
     }
 
     /** Takes a pause of the whole process off every age, and has everything checked. */
@@ -638,18 +646,9 @@ public sealed class Partition<T> permits KeyPartition {
     void recover(long now) {
         waiters.recover();
         inventory.recount();
-        endFinishedCalls(now);
+        calls.all().stream().filter(call -> call.finished).forEach(call -> callEnded(call, now));
         inventory.recover();
         pace.recover();
-    }
-
-    /** Records the calls whose helpers could not. */
-    private void endFinishedCalls(long now) {
-        for (FactoryCall<T> call : calls.all()) {
-            if (call.finished) {
-                callEnded(call, now);
-            }
-        }
     }
 
     // Questions.
