@@ -54,12 +54,13 @@ final class ExhaustionScenario {
     }
 
     public static void main(String[] args) throws Exception {
+        List<String> scenario = List.of(System.getProperty("scenario").split(" ", -1));
         java.util.logging.LogManager.getLogManager().reset();
         Settings settings = Settings.defaults()
                 .with(PoolSettings.ACQUIRE_TIMEOUT, Duration.ofSeconds(20))
                 .with(PoolSettings.MAX_SIZE, SIZE);
         PoolControl pool;
-        if (args[1].equals("keyed")) {
+        if (scenario.get(1).equals("keyed")) {
             KeyedPool<Integer, Object> keyed = KeyedPool.<Integer, Object>builder(key -> new Factory())
                     .settings(settings)
                     .maxTotal(SIZE)
@@ -74,7 +75,7 @@ final class ExhaustionScenario {
         }
         acquire.call().close();
 
-        if (args[0].equals("stack")) {
+        if (scenario.get(0).equals("stack")) {
             overflowEverywhere(pool);
         } else {
             fillHeapUnderLoad();

@@ -2,9 +2,9 @@ package dev.millpond.pool;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.millpond.testing.ChildJvm;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -12,23 +12,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ExhaustionTest {
     @ParameterizedTest
     @ValueSource(strings = {"stack plain", "stack keyed", "heap plain", "heap keyed"})
-    void fullCapacityReturnsAndNoResourceIsLeftOpen(String scenario) throws Exception {
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-Xmx24m",
-                "-XX:+UseSerialGC",
-                "-XX:TieredStopAtLevel=1",
-                "-cp",
-                System.getProperty("java.class.path"),
-                ExhaustionScenario.class.getName()));
-        command.addAll(List.of(scenario.split(" ", -1)));
-        Process child = new ProcessBuilder(command).redirectErrorStream(true).start();
-        try {
-            String output = new String(child.getInputStream().readAllBytes(), java.nio.charset.StandardCharsets.UTF_8);
-
-            assertThat(output).contains("healed");
-        } finally {
-            child.destroyForcibly();
-        }
+    void fullCapacityReturnsAndNoResourceIsLeftOpen(String scenario, @TempDir Path folder) throws Exception {
+        assertThat(ChildJvm.run(folder, ExhaustionScenario.class, "-Xmx24m", "-Dscenario=" + scenario))
+                .contains("healed");
     }
 }

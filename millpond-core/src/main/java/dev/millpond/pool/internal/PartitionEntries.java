@@ -164,7 +164,7 @@ public final class PartitionEntries<T> implements Partition.Owner<T> {
         try {
             engine.enter((state, now) -> state.touch(partition).callEnded(call, now));
         } catch (OutOfMemoryError full) {
-            // The call is marked as finished, so the next tick records it.
+            // The call is marked as finished, so a later tick records it.
         }
     }
 

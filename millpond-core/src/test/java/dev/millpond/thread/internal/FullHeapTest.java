@@ -3,6 +3,7 @@ package dev.millpond.thread.internal;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.millpond.testing.ChildJvm;
 import dev.millpond.thread.TaskOptions;
 import dev.millpond.thread.ThreadPool;
 import java.nio.file.Path;

@@ -3,6 +3,7 @@ package dev.millpond.thread.internal;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.millpond.testing.ChildJvm;
 import dev.millpond.testing.Hang;
 import dev.millpond.testing.TestClock;
 import dev.millpond.thread.Overflow;

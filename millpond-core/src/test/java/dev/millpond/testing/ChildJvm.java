@@ -1,4 +1,4 @@
-package dev.millpond.thread.internal;
+package dev.millpond.testing;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,11 +10,12 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Runs a program in a JVM of its own, where no class has been initialised yet. */
-final class ChildJvm {
+public final class ChildJvm {
     private ChildJvm() {}
 
     /** Returns what it printed. */
-    static String run(Path folder, Class<?> program, String... options) throws IOException, InterruptedException {
+    public static String run(Path folder, Class<?> program, String... options)
+            throws IOException, InterruptedException {
         Path output = folder.resolve("output");
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
