@@ -15,16 +15,25 @@ public final class PostgresServer extends DatabaseEngine {
     private final Path programs;
     private final List<String> settings;
 
-    private PostgresServer(Path programs, List<String> settings) {
-        super(new Workspace("postgres", "postgres", "QUIT"), "database system is ready to accept", "INT");
+    private PostgresServer(Path programs, List<String> settings, boolean replicates) {
+        super(new Workspace("postgres", "postgres", "QUIT"), "database system is ready to accept", "INT", replicates);
         this.programs = programs;
         this.settings = settings;
     }
 
     /** Starts a new server, with settings such as {@code "max_connections=30"}. */
     public static PostgresServer launch(String... settings) {
+        return launch(false, settings);
+    }
+
+    /** Starts a new server that can have standbys, by streaming replication. */
+    public static PostgresServer launchPrimary(String... settings) {
+        return launch(true, settings);
+    }
+
+    private static PostgresServer launch(boolean replicates, String... settings) {
         Path initdb = Programs.require("initdb", "postgresql", debianFolders());
-        return launched(new PostgresServer(Objects.requireNonNull(initdb.getParent()), List.of(settings)));
+        return launched(new PostgresServer(Objects.requireNonNull(initdb.getParent()), List.of(settings), replicates));
     }
 
     /** Debian keeps each version's programs off the PATH. The newest comes first. */
@@ -74,6 +83,78 @@ public final class PostgresServer extends DatabaseEngine {
     }
 
     @Override
+    public PostgresServer launchStandby(String... settings) throws SQLException {
+        List<String> all =
+                Stream.concat(this.settings.stream(), Stream.of(settings)).toList();
+        return launchedStandby(new PostgresServer(programs, all, true));
+    }
+
+    @Override
+    void copyFrom(DatabaseEngine source) {
+        workspace.run(
+                programs.resolve("pg_basebackup"),
+                "--dbname=" + connectionInfo(source),
+                "--pgdata=data",
+                "--write-recovery-conf",
+                "--checkpoint=fast",
+                "--wal-method=fetch",
+                "--no-manifest",
+                "--no-sync");
+    }
+
+    @Override
+    void switchTo(DatabaseEngine source) throws SQLException {
+        startReceiving(source);
+        setReplaying(true);
+    }
+
+    @Override
+    void setReplaying(boolean replaying) throws SQLException {
+        execute(replaying ? "SELECT pg_wal_replay_resume()" : "SELECT pg_wal_replay_pause()");
+        awaitTrue("SELECT pg_get_wal_replay_pause_state() = " + (replaying ? "'not paused'" : "'paused'"));
+    }
+
+    @Override
+    void stopReceiving() throws SQLException {
+        receiveFrom("");
+        awaitTrue("SELECT count(*) = 0 FROM pg_stat_wal_receiver");
+    }
+
+    @Override
+    void startReceiving(DatabaseEngine source) throws SQLException {
+        receiveFrom(connectionInfo(source));
+    }
+
+    private void receiveFrom(String connectionInfo) throws SQLException {
+        String value = quote(connectionInfo, "'");
+        execute("ALTER SYSTEM SET primary_conninfo = " + value, "SELECT pg_reload_conf()");
+        awaitTrue("SELECT current_setting('primary_conninfo') = " + value);
+    }
+
+    private static String connectionInfo(DatabaseEngine source) {
+        return "host=%s port=%d user=%s password=%s"
+                .formatted(source.host(), source.port(), source.username(), source.password());
+    }
+
+    @Override
+    void becomePrimary() throws SQLException {
+        execute("SELECT pg_promote(wait => false)"); // Its own wait looks only every 100 ms.
+        awaitTrue("SELECT NOT pg_is_in_recovery()");
+    }
+
+    @Override
+    String position() throws SQLException {
+        // Only what is flushed is sent, and this commit flushes all that came before it.
+        return query("SELECT CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn()"
+                + " ELSE pg_logical_emit_message(true, 'millpond', '') END");
+    }
+
+    @Override
+    String hasAppliedQuery(String position) {
+        return "SELECT pg_last_wal_replay_lsn() >= " + quote(position, "'");
+    }
+
+    @Override
     String sessionsQuery() {
         return "SELECT pid FROM pg_stat_activity WHERE usename = ? AND pid <> pg_backend_pid()";
     }
@@ -107,6 +188,9 @@ public final class PostgresServer extends DatabaseEngine {
                 "--unix_socket_directories=",
                 "--fsync=off",
                 "--shared_buffers=32MB"));
+        if (replicates) {
+            command.addAll(List.of("--wal_keep_size=1GB", "--wal_retrieve_retry_interval=100ms"));
+        }
         settings.forEach(setting -> command.add("--" + setting));
         return command;
     }
