@@ -21,6 +21,11 @@ final class Display {
         if (value instanceof List<?> list) {
             return list.stream().map(Display::of).collect(Collectors.joining(", ", "[", "]"));
         }
+        if (value instanceof SettingGroups groups) {
+            return groups.byName().entrySet().stream()
+                    .map(group -> group.getKey() + ": " + group.getValue().spell())
+                    .collect(Collectors.joining(", ", "{", "}"));
+        }
         if (value instanceof Map<?, ?> map) {
             return map.entrySet().stream().map(Display::entry).collect(Collectors.joining(", ", "{", "}"));
         }

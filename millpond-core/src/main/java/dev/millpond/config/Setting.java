@@ -34,10 +34,11 @@ public final class Setting<T> {
     private final String meaning;
     private final boolean required;
     private final boolean secret;
+    private final List<Setting<?>> members;
 
     private Setting(
             String name, Class<T> type, @Nullable T defaultValue, String range, Predicate<T> inRange, String meaning) {
-        this(name, type, defaultValue, range, inRange, meaning, false, false);
+        this(name, type, defaultValue, range, inRange, meaning, false, false, List.of());
     }
 
     private Setting(
@@ -48,7 +49,8 @@ public final class Setting<T> {
             Predicate<T> inRange,
             String meaning,
             boolean required,
-            boolean secret) {
+            boolean secret,
+            List<Setting<?>> members) {
         this.name = name;
         this.key = HUMP.matcher(name).replaceAll("$1-$2").toLowerCase(Locale.ROOT);
         this.type = type;
@@ -58,6 +60,7 @@ public final class Setting<T> {
         this.meaning = meaning;
         this.required = required;
         this.secret = secret;
+        this.members = members;
     }
 
     /** Declares a whole number from {@code min} to {@code max}. */
@@ -106,7 +109,7 @@ public final class Setting<T> {
 
     /** Declares text with no default that is never shown, such as a password. */
     public static Setting<String> secret(String name, String meaning) {
-        return new Setting<>(name, String.class, null, "text", value -> true, meaning, false, true);
+        return new Setting<>(name, String.class, null, "text", value -> true, meaning, false, true, List.of());
     }
 
     /** Declares an address with no default. It may hold a password, which is never shown. */
@@ -128,14 +131,29 @@ public final class Setting<T> {
         return new Setting<>(name, type, Map.of(), "a map of texts", value -> true, meaning);
     }
 
+    /** Declares named groups, each of which may set these members. There are none by default. */
+    public static Setting<SettingGroups> groups(String name, List<Setting<?>> members, String meaning) {
+        String range = "names, each with " + members.stream().map(Setting::key).collect(Collectors.joining(", "));
+        return new Setting<>(
+                name,
+                SettingGroups.class,
+                SettingGroups.NONE,
+                range,
+                value -> true,
+                meaning,
+                false,
+                false,
+                List.copyOf(members));
+    }
+
     /** Returns a declaration like this one that has no default and must be given. */
     public Setting<T> required() {
-        return new Setting<>(name, type, null, range, inRange, meaning, true, secret);
+        return new Setting<>(name, type, null, range, inRange, meaning, true, secret, members);
     }
 
     /** Returns a declaration like this one that has no default and may be left out; see {@link Settings#find}. */
     public Setting<T> optional() {
-        return new Setting<>(name, type, null, range, inRange, meaning, false, secret);
+        return new Setting<>(name, type, null, range, inRange, meaning, false, secret, members);
     }
 
     /**
@@ -144,7 +162,7 @@ public final class Setting<T> {
      * @param range the allowed values, in words that complete "must be"
      */
     public Setting<T> allowing(String range, Predicate<? super T> test) {
-        return new Setting<>(name, type, defaultValue, range, inRange.and(test), meaning, required, secret);
+        return new Setting<>(name, type, defaultValue, range, inRange.and(test), meaning, required, secret, members);
     }
 
     /** Converts a time to nanoseconds, treating anything past a century as a century so that it cannot overflow. */
@@ -176,6 +194,11 @@ public final class Setting<T> {
         return key;
     }
 
+    /** Returns the settings that each of its {@linkplain #groups groups} may set; for any other setting, none. */
+    public List<Setting<?>> members() {
+        return members;
+    }
+
     /** Tells whether a value must be given. */
     public boolean isRequired() {
         return required;
@@ -202,8 +225,8 @@ public final class Setting<T> {
     }
 
     /**
-     * Reads a value as a file spells it, such as {@code 30s}, {@code 10_000}, {@code yes} or {@code one, two}. A map
-     * has no such spelling.
+     * Reads a value as a file spells it, such as {@code 30s}, {@code 10_000}, {@code yes} or {@code one, two}. Maps
+     * and groups have no such spelling.
      *
      * @throws IllegalArgumentException saying what was expected, without repeating the text; it is a
      *     {@link SettingsException} if the value could be read but is out of range

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Values for some settings; the rest have their defaults. Immutable. */
 public final class Settings {
@@ -111,6 +112,25 @@ public final class Settings {
     /** Returns a time setting in nanoseconds; see {@link Setting#nanos}. */
     public long nanos(Setting<Duration> setting) {
         return Setting.nanos(get(setting));
+    }
+
+    /** Settings are equal if the same ones have been given the same values. */
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Settings that && values.equals(that.values);
+    }
+
+    @Override
+    public int hashCode() {
+        return values.hashCode();
+    }
+
+    /** Returns the values that were given as a file would spell them. */
+    String spell() {
+        return values.keySet().stream()
+                .map(setting -> setting.key() + ": " + show(setting).orElseThrow())
+                .sorted()
+                .collect(Collectors.joining(", ", "{", "}"));
     }
 
     /** Lists the values that were given, with secrets masked. */

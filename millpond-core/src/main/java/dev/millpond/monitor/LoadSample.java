@@ -9,9 +9,9 @@ package dev.millpond.monitor;
  * @param maxSize the pool's maximum
  * @param size units in the pool
  * @param creating units being created, without overdue creations
- * @param busy units lent or running a task
+ * @param busy units lent, kept for a workload's reserve, or running a task
  * @param peakBusy an estimate of the most that were busy at once since the last sample, at least {@code busy}
- * @param waiting borrowers or tasks that wait for a unit
+ * @param waiting borrowers or tasks that wait for a unit, and borrowers shed since the last sample
  * @param waited whether any waited at some time since the last sample
  * @param oldestWaitNanos how long the first in the queue has waited
  * @param completions leases or tasks finished since the pool started

@@ -1,6 +1,7 @@
 package dev.millpond.monitor;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -21,7 +22,7 @@ import java.util.Optional;
  * @param suspended whether lending is suspended
  * @param borrows leases given out
  * @param timeouts borrows that reached their deadline
- * @param refused borrows refused at once, by {@code maxWaiters} or {@code failFast}
+ * @param refused borrows refused before their deadline
  * @param created resources created
  * @param destroyed resources destroyed
  * @param broken resources reported broken, or that failed a check or a reset
@@ -29,6 +30,8 @@ import java.util.Optional;
  * @param totalWait the time that served borrowers spent waiting
  * @param lastFailure why creation is failing, while it is
  * @param lastSizeChange the latest decision to grow or shrink
+ * @param shed those of the refused borrows that were shed in an overload
+ * @param workloads each workload, the default first; empty if none has been declared
  */
 public record PoolStats(
         String name,
@@ -52,4 +55,6 @@ public record PoolStats(
         long createFailures,
         Duration totalWait,
         Optional<Throwable> lastFailure,
-        Optional<SizeChange> lastSizeChange) {}
+        Optional<SizeChange> lastSizeChange,
+        long shed,
+        List<WorkloadStats> workloads) {}

@@ -6,7 +6,6 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A pool for each key, such as a host or a tenant, with a cap for each and one in total. A busy key takes over the
@@ -19,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param <K> the key; it needs {@code equals} and {@code hashCode}, and its {@code toString} appears in errors
  * @param <T> the resource
  */
-public interface KeyedPool<K, T> extends PoolControl, AutoCloseable {
+public interface KeyedPool<K, T> extends KeyedLeaseSource<K, T>, PoolControl, AutoCloseable {
     /**
      * Starts building a keyed pool.
      *
@@ -29,18 +28,8 @@ public interface KeyedPool<K, T> extends PoolControl, AutoCloseable {
         return new KeyedPoolBuilder<>(factories);
     }
 
-    /** Borrows one of the key's resources; see {@link Pool#acquire()}. */
-    Lease<T> acquire(K key) throws InterruptedException;
-
-    /** As {@link #acquire(Object)}, with another time limit. */
-    Lease<T> acquire(K key, Duration timeout) throws InterruptedException;
-
-    /** Borrows one of the key's idle resources; see {@link Pool#tryAcquire()}. */
-    Optional<Lease<T>> tryAcquire(K key);
-
-    /** Does work with one of the key's resources; see {@link Pool#call}. */
-    <R extends @Nullable Object, E extends Exception> R call(K key, ResourceFunction<? super T, R, E> work)
-            throws E, InterruptedException;
+    /** Returns the way to borrow for a workload, whose reserve and maximum hold within each key; see {@link Pool#workload}. */
+    KeyedLeaseSource<K, T> workload(String name);
 
     /** Returns a snapshot of the key's pool, unless the key is unknown or forgotten. */
     Optional<PoolStats> stats(K key);

@@ -64,6 +64,14 @@ public final class KeyedPoolBuilder<K, T> {
         return set(PoolSettings.IDLE_TIMEOUT, time);
     }
 
+    /** Adds to {@link PoolSettings#WORKLOADS}, in place of any of the same names. Their limits hold within each key. */
+    public KeyedPoolBuilder<K, T> workloads(Workload... workloads) {
+        for (Workload workload : workloads) {
+            draft.set(workload.addTo(draft.settings()));
+        }
+        return this;
+    }
+
     /** Sets further {@link KeyedPoolSettings}. */
     public KeyedPoolBuilder<K, T> settings(Settings values) {
         draft.set(values);

@@ -23,4 +23,9 @@ public interface Lease<T> extends AutoCloseable {
     /** Resets the resource and gives it back. Never throws: a resource that cannot be reset is destroyed. */
     @Override
     void close();
+
+    /** As {@link #close()}, but a reset that may block is left to a pool thread. Use it on an event loop. */
+    default void closeWithoutWaiting() {
+        close();
+    }
 }

@@ -4,9 +4,7 @@ import dev.millpond.config.Settings;
 import dev.millpond.pool.internal.ItemFactory;
 import java.time.Duration;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Lends resources, each to one borrower at a time. A borrower only waits: the pool's own threads create, check and
@@ -14,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> the resource
  */
-public interface Pool<T> extends PoolControl, AutoCloseable {
+public interface Pool<T> extends LeaseSource<T>, PoolControl, AutoCloseable {
     /** Starts building a pool of what the factory makes. */
     static <T> PoolBuilder<T> builder(ResourceFactory<T> factory) {
         return new PoolBuilder<>(factory);
@@ -31,30 +29,11 @@ public interface Pool<T> extends PoolControl, AutoCloseable {
     }
 
     /**
-     * Borrows a resource, waiting up to {@code acquireTimeout}.
+     * Returns the way to borrow for a workload. If that is later removed, its borrowers count as the default's.
      *
-     * @throws InterruptedException if the thread is interrupted, before or while it waits
-     * @throws PoolException if time runs out, or the pool refuses or is closed
+     * @throws IllegalArgumentException if the pool has no workload of this name
      */
-    Lease<T> acquire() throws InterruptedException;
-
-    /** As {@link #acquire()}, with another time limit. */
-    Lease<T> acquire(Duration timeout) throws InterruptedException;
-
-    /**
-     * Borrows an idle resource, if there is one. It waits for no holder and no creation, only for the check of an idle
-     * resource, and then 100 ms at most. A miss makes the pool grow, if it may.
-     *
-     * @throws PoolClosedException if the pool is closed
-     */
-    Optional<Lease<T>> tryAcquire();
-
-    /**
-     * Borrows a resource, does the work and gives the resource back. If the work throws, the resource is checked
-     * before its next use, or repaired if the factory calls that failure fatal. The work is never repeated.
-     */
-    <R extends @Nullable Object, E extends Exception> R call(ResourceFunction<? super T, R, E> work)
-            throws E, InterruptedException;
+    LeaseSource<T> workload(String name);
 
     /** Returns the settings in force; {@link PoolSettings} declares them. */
     Settings settings();

@@ -121,6 +121,24 @@ public final class PoolBuilder<T> {
         return set(PoolSettings.SIZING, sizing);
     }
 
+    /** Sets {@link PoolSettings#TARGET_WAIT}. */
+    public PoolBuilder<T> targetWait(Duration time) {
+        return set(PoolSettings.TARGET_WAIT, time);
+    }
+
+    /** Sets {@link PoolSettings#OVERLOAD_AFTER}. */
+    public PoolBuilder<T> overloadAfter(Duration time) {
+        return set(PoolSettings.OVERLOAD_AFTER, time);
+    }
+
+    /** Adds to {@link PoolSettings#WORKLOADS}, in place of any of the same names. */
+    public PoolBuilder<T> workloads(Workload... workloads) {
+        for (Workload workload : workloads) {
+            draft.set(workload.addTo(draft.settings()));
+        }
+        return this;
+    }
+
     /** Sizes the pool by a policy of your own, in place of {@link #sizing}. Each pool built gets one instance. */
     public PoolBuilder<T> sizingPolicy(Supplier<? extends SizingPolicy> policy) {
         draft.policy(policy);

@@ -27,6 +27,21 @@ public interface PoolControl extends MonitoredPool {
      */
     void renew();
 
+    /**
+     * Adds a workload, or replaces the one of its name. No holder is disturbed: a new limit holds as leases end.
+     *
+     * @throws IllegalArgumentException if its reserve exceeds its maximum, or all reserves exceed the pool's; nothing then
+     *     changes
+     */
+    void addWorkload(Workload workload);
+
+    /**
+     * Removes a workload. Its holders, waiters and later borrowers count as the default workload's.
+     *
+     * @throws IllegalArgumentException if the pool has no workload of this name
+     */
+    void removeWorkload(String name);
+
     /** Stops lending and creating. Holders carry on; new borrowers wait, within their deadlines. */
     void suspend();
 

@@ -1,6 +1,7 @@
 package dev.millpond.pool;
 
 import dev.millpond.config.Setting;
+import dev.millpond.config.SettingGroups;
 import dev.millpond.config.Settings;
 import dev.millpond.config.SettingsException;
 import dev.millpond.config.internal.Declarations;
@@ -64,8 +65,8 @@ public final class PoolSettings {
             Setting.durationOrZero("closeGrace", Duration.ofSeconds(10), "How long closing waits for holders."));
 
     /** The most borrowers that may wait. */
-    public static final Setting<Integer> MAX_WAITERS = DECLARED.add(
-            Setting.integer("maxWaiters", ANY, 1, ANY, "The most borrowers that may wait; more are refused at once."));
+    public static final Setting<Integer> MAX_WAITERS = DECLARED.add(Setting.integer(
+            "maxWaiters", ANY, 1, ANY, "The most borrowers that may wait in one queue; more are refused at once."));
 
     /** Whether borrowers are refused at once while the pool is down. */
     public static final Setting<Boolean> FAIL_FAST = DECLARED.add(
@@ -91,6 +92,20 @@ public final class PoolSettings {
     public static final Setting<Sizing> SIZING =
             DECLARED.add(Setting.choice("sizing", Sizing.DEMAND, "The sizing policy."));
 
+    /** The wait past which borrowers are refused in an overload. */
+    public static final Setting<Duration> TARGET_WAIT = DECLARED.add(Setting.durationOrZero(
+            "targetWait", Duration.ZERO, "The wait past which borrowers are refused in an overload; 0 means never."));
+
+    /** How long waits must stay past the target to count as an overload. */
+    public static final Setting<Duration> OVERLOAD_AFTER = DECLARED.add(Setting.duration(
+            "overloadAfter",
+            Duration.ofMillis(500),
+            "How long waits must stay past the target to count as an overload."));
+
+    /** The pool's {@linkplain Workload workloads}. */
+    public static final Setting<SettingGroups> WORKLOADS = DECLARED.add(
+            Setting.groups("workloads", WorkloadSettings.ALL, "Named shares of the pool, each with its own queue."));
+
     /** All of them, in the order of the reference page. */
     public static final List<Setting<?>> ALL = DECLARED.all();
 
@@ -109,5 +124,6 @@ public final class PoolSettings {
                         floor, " (", settings.get(floor), ") must not exceed ", MAX_SIZE, " (", max, ")");
             }
         }
+        WorkloadSettings.check(settings);
     }
 }

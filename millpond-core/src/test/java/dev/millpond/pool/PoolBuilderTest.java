@@ -15,7 +15,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class PoolBuilderTest {
     static List<Setting<?>> settings() {
-        return PoolSettings.ALL;
+        return PoolSettings.ALL.stream()
+                .filter(setting -> setting.members().isEmpty())
+                .toList();
     }
 
     @ParameterizedTest

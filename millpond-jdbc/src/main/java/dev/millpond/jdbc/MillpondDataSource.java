@@ -13,6 +13,8 @@ import dev.millpond.monitor.PoolStats;
 import dev.millpond.monitor.internal.PoolSpec;
 import dev.millpond.pool.PoolControl;
 import dev.millpond.pool.PoolSettings;
+import dev.millpond.pool.Workload;
+import dev.millpond.pool.internal.Workloads;
 import java.io.Closeable;
 import java.io.PrintWriter;
 import java.sql.Connection;
@@ -241,6 +243,16 @@ public non-sealed class MillpondDataSource extends LegacyProperties implements D
         Settings limits = Settings.defaults().with(PoolSettings.MIN_SIZE, min).with(PoolSettings.MAX_SIZE, max);
         PoolSettings.check(limits);
         setSettings(getMinimumIdle() > max ? limits.with(PoolSettings.MIN_IDLE, max) : limits);
+    }
+
+    @Override
+    public synchronized void addWorkload(Workload workload) {
+        setSettings(workload.addTo(getSettings()));
+    }
+
+    @Override
+    public synchronized void removeWorkload(String name) {
+        setSettings(Workloads.without(name(), getSettings(), name));
     }
 
     @Override

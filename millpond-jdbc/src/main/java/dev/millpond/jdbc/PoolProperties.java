@@ -262,6 +262,26 @@ public abstract sealed class PoolProperties extends ConnectionProperties permits
         put(PoolSettings.FAIL_FAST, value);
     }
 
+    /** Returns the wait past which borrowers are refused in an overload (0 is never), in milliseconds. */
+    public long getTargetWait() {
+        return millis(PoolSettings.TARGET_WAIT);
+    }
+
+    /** Sets the wait past which borrowers are refused in an overload (0 is never), in milliseconds. */
+    public void setTargetWait(long value) {
+        put(PoolSettings.TARGET_WAIT, Duration.ofMillis(value));
+    }
+
+    /** Returns how long waits must stay past the target to count as an overload, in milliseconds. */
+    public long getOverloadAfter() {
+        return millis(PoolSettings.OVERLOAD_AFTER);
+    }
+
+    /** Sets how long waits must stay past the target to count as an overload, in milliseconds. */
+    public void setOverloadAfter(long value) {
+        put(PoolSettings.OVERLOAD_AFTER, Duration.ofMillis(value));
+    }
+
     /** Returns which idle connection a borrower gets. */
     public LendingOrder getLendingOrder() {
         return getSettings().get(PoolSettings.LENDING_ORDER);

@@ -21,12 +21,15 @@ import org.springframework.boot.context.properties.bind.Name;
  * @param validationTimeout The limit on one check, repair or destruction.
  * @param resetTimeout The limit on a reset that needs the server.
  * @param closeGrace How long closing waits for holders.
- * @param maxWaiters The most borrowers that may wait; more are refused at once.
+ * @param maxWaiters The most borrowers that may wait in one queue; more are refused at once.
  * @param failFast Whether borrowers are refused at once while the pool is down.
  * @param leakThreshold The hold time after which a lease is logged with its borrow's stack; 0 means never.
  * @param reclaimAfter The hold time after which a lease is ended and its resource destroyed; 0 means never.
  * @param lendingOrder Which idle resource a borrower gets.
  * @param sizing The sizing policy.
+ * @param targetWait The wait past which borrowers are refused in an overload; 0 means never.
+ * @param overloadAfter How long waits must stay past the target to count as an overload.
+ * @param workloads Named shares of the pool, each with its own queue.
  * @param minThreads (threads) The fewest workers kept.
  * @param maxThreads (threads) The most workers that run at once.
  * @param keepAlive (threads) How long a peak is remembered before the surplus workers go.
@@ -98,6 +101,9 @@ public record PoolProperties(
         Duration reclaimAfter,
         dev.millpond.pool.LendingOrder lendingOrder,
         dev.millpond.monitor.Sizing sizing,
+        Duration targetWait,
+        Duration overloadAfter,
+        Map<String, Map<String, String>> workloads,
         Integer minThreads,
         Integer maxThreads,
         Duration keepAlive,

@@ -172,6 +172,9 @@ class GeneratedFilesTest {
     /** Enums are named in full, so that a new one needs no import. */
     private static String javaType(Setting<?> setting) {
         Class<?> type = setting.type();
+        if (!setting.members().isEmpty()) {
+            return "Map<String, Map<String, String>>";
+        }
         if (type == Map.class || type == List.class) {
             return type == Map.class ? "Map<String, String>" : "List<String>";
         }

@@ -69,6 +69,11 @@ public record PoolSpec(
             settings = settings.with(values.requireOnly(declared, kind));
         }
 
+        /** Returns what has been set so far. */
+        public Settings settings() {
+            return settings;
+        }
+
         /** Adds a listener. */
         public void add(PoolListener listener) {
             listeners.add(Objects.requireNonNull(listener, "listener"));

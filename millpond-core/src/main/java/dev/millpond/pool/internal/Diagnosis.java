@@ -7,7 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 
-/** Says why a pool could not lend. It runs on the borrower's thread, outside the lock. */
+/** Says why a pool could not lend. It runs outside the lock. */
 final class Diagnosis {
     private static final int HOLDERS_NAMED = 5;
 
@@ -19,19 +19,32 @@ final class Diagnosis {
     static String explain(Shortage shortage, Iterable<? extends Slot<?>> slots, Object blocker, long now) {
         List<Holder> longest = new ArrayList<>();
         int inUse = 0;
+        Shortage.Share share = shortage.share();
+        // At its own maximum, a workload waits for its own holders alone.
+        String atMax = share != null && share.held() >= share.max() ? share.workload() : null;
         boolean allWaiting = true;
         for (Slot<?> slot : slots) {
             if (slot.isOut()) {
                 inUse++;
+            }
+            if (slot.isOut() && (atMax == null || slot.isChargedTo(atMax))) {
                 Thread thread = slot.holder;
                 allWaiting &= thread == Thread.currentThread()
                         || (thread != null && LockSupport.getBlocker(thread) == blocker);
                 keepIfLong(longest, new Holder(slot, slot.unchangedFor(now)));
             }
         }
-        StringBuilder text = new StringBuilder(reason(shortage, inUse > 0 && allWaiting))
+        StringBuilder text = new StringBuilder(reason(shortage, !longest.isEmpty() && allWaiting))
                 .append(" (size " + shortage.size() + " of " + shortage.max() + ", " + inUse + " in use, ")
                 .append(Math.max(0, shortage.size() - inUse) + " idle, " + shortage.waiting() + " waiting).");
+        if (share != null) {
+            text.append(" Workload " + share.workload() + " holds " + share.held() + ", with " + share.waiting()
+                            + " waiting")
+                    .append(
+                            share.keptForOthers() > 0
+                                    ? "; other workloads have " + share.keptForOthers() + " in reserve."
+                                    : ".");
+        }
         if (shortage.overdue() > 0) {
             text.append(" Overdue calls that have not returned: " + shortage.overdue())
                     .append(shortage.capped() ? ", which is the cap, so it probes slowly." : ".");
@@ -59,15 +72,21 @@ final class Diagnosis {
     }
 
     private static String reason(Shortage shortage, boolean deadlocked) {
+        Shortage.Share share = shortage.share();
+        if (share != null && share.held() >= share.max()) {
+            return "the workload is at its maximum of " + share.max()
+                    + (deadlocked ? ", in a deadlock: each of its holders is waiting for a second resource" : "");
+        }
         if (shortage.reason() != null) {
             return shortage.cause() == null ? shortage.reason() : shortage.reason() + ": " + describe(shortage.cause());
         }
         if (deadlocked) {
             return "it is exhausted by a deadlock: every holder is waiting for a second resource from it";
         }
+        String reserves = share != null && share.keptForOthers() > 0 ? ", but for the reserves of other workloads" : "";
         return shortage.limit() < shortage.max()
-                ? "it is exhausted at the limit of " + shortage.limit() + " that its sizing policy set"
-                : "it is exhausted";
+                ? "it is exhausted at the limit of " + shortage.limit() + " that its sizing policy set" + reserves
+                : "it is exhausted" + reserves;
     }
 
     private static String describe(Throwable failure) {

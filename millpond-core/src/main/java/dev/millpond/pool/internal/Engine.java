@@ -16,12 +16,13 @@ import java.util.function.Function;
  *
  * <pre>
  * Lender             a borrower's thread: searches, screens and waits
+ * AsyncBorrow        the same steps, with no thread waiting
  * PartitionEntries   the ways in for one partition: joining, returning, a call's end, a tick
  * PoolOperations     the ways in for the whole pool: resizing, statistics, closing
  * Engine             the lock
  *   Partitions       settle(), and the CallQueue; KeyedPartitions adds the Budget
  *     Partition      a plain pool, or one key; gives orders to its parts:
- *       Waiters, Inventory, Supply, Sizer, Renewal, SlotUpkeep, Pace
+ *       Waiters, Shedding, Inventory, Supply, Sizer, Renewal, SlotUpkeep, Pace
  * </pre>
  *
  * @param <T> the resource
@@ -44,6 +45,11 @@ public final class Engine<T> {
     private final PoolClock clock;
     final Timers timers = new Timers();
 
+    // Asynchronous borrowers hear of a failure on threads of their own, so that callbacks which hold a lease delay no
+    // timeout.
+    final Completions deliveries;
+    final Completions failures;
+
     /** A monitor, since a stack overflow cannot leave one held. No user code, I/O or wait runs under it. */
     private final Object lock = new Object();
 
@@ -64,6 +70,8 @@ public final class Engine<T> {
         this.limits = Limits.of(spec.settings());
         this.runtime = new PoolRuntime(spec, "dev.millpond.pool", lock);
         this.clock = runtime.clock();
+        this.deliveries = new Completions(runtime.helpers(), 256);
+        this.failures = new Completions(runtime.helpers(), 16);
         Partitions<T> partitions =
                 keyed ? new KeyedPartitions<>(runtime, spec) : new Partitions<>(runtime, spec, suspended);
         this.state = partitions;

@@ -1,19 +1,17 @@
 package dev.millpond.pool.internal;
 
-import dev.millpond.config.Setting;
 import dev.millpond.config.Settings;
 import dev.millpond.monitor.PoolStats;
 import dev.millpond.monitor.internal.Events;
 import dev.millpond.monitor.internal.PoolSpec;
+import dev.millpond.pool.KeyedLeaseSource;
 import dev.millpond.pool.KeyedPool;
 import dev.millpond.pool.KeyedPoolSettings;
-import dev.millpond.pool.Lease;
 import dev.millpond.pool.PoolClosedException;
 import dev.millpond.pool.PoolSettings;
 import dev.millpond.pool.ResourceFactory;
-import dev.millpond.pool.ResourceFunction;
 import dev.millpond.pool.internal.slot.Gate;
-import dev.millpond.pool.internal.slot.Slot;
+import dev.millpond.pool.internal.slot.Request;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
@@ -25,7 +23,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A keyed pool: one engine, and a map from each key to the lender of its partition. */
-public final class KeyedLeasingPool<K, T> extends PoolOperations<T> implements KeyedPool<K, T> {
+public final class KeyedLeasingPool<K, T> extends PoolOperations<T> implements KeyedPool<K, T>, KeyedLeasing<K, T> {
     private final Function<K, ResourceFactory<T>> factories;
 
     /** May briefly hold the lender of a forgotten key, which is closed; a borrower that meets one starts another. */
@@ -42,7 +40,8 @@ public final class KeyedLeasingPool<K, T> extends PoolOperations<T> implements K
         KeyedPoolSettings.check(settings);
     }
 
-    private Lender<T> lenderOf(K key) {
+    @Override
+    public Lender<T> lenderOf(K key) {
         Lender<T> lender = lenders.get(Objects.requireNonNull(key, "key"));
         return lender != null && !lender.gateHas(Gate.CLOSED | Gate.EVICTED) ? lender : open(key, lender);
     }
@@ -69,48 +68,14 @@ public final class KeyedLeasingPool<K, T> extends PoolOperations<T> implements K
         });
     }
 
-    @FunctionalInterface
-    private interface Borrow<T, R extends @Nullable Slot<T>, E extends Exception> {
-        R from(Lender<T> lender) throws E;
-    }
-
-    /** A key can be forgotten between finding its lender and joining its queue; only then is a borrow repeated. */
-    private <R extends @Nullable Slot<T>, E extends Exception> R borrow(K key, Borrow<T, R, E> borrow) throws E {
-        while (true) {
-            Lender<T> lender = lenderOf(key);
-            try {
-                return borrow.from(lender);
-            } catch (PoolClosedException forgotten) {
-                // If the whole pool has closed, lenderOf says so.
-            }
-        }
-    }
-
-    private SlotLease<T> lease(K key) throws InterruptedException {
-        SlotLease.checkInterrupt();
-        return SlotLease.of(borrow(key, Lender::acquire));
+    @Override
+    public Request request() {
+        return Request.PLAIN;
     }
 
     @Override
-    public Lease<T> acquire(K key) throws InterruptedException {
-        return lease(key);
-    }
-
-    @Override
-    public Lease<T> acquire(K key, Duration timeout) throws InterruptedException {
-        SlotLease.checkInterrupt();
-        return SlotLease.of(borrow(key, lender -> lender.acquire(Setting.nanos(timeout))));
-    }
-
-    @Override
-    public Optional<Lease<T>> tryAcquire(K key) {
-        return SlotLease.ifLent(this.<@Nullable Slot<T>, RuntimeException>borrow(key, Lender::tryAcquire));
-    }
-
-    @Override
-    public <R extends @Nullable Object, E extends Exception> R call(K key, ResourceFunction<? super T, R, E> work)
-            throws E, InterruptedException {
-        return lease(key).call(work);
+    public KeyedLeaseSource<K, T> workload(String name) {
+        return new View<>(this, Workloads.request(name(), settings(), name));
     }
 
     private Optional<PartitionEntries<T>> known(K key) {

@@ -1,17 +1,13 @@
 package dev.millpond.pool.internal;
 
-import dev.millpond.config.Setting;
 import dev.millpond.config.Settings;
-import dev.millpond.pool.Lease;
+import dev.millpond.pool.LeaseSource;
 import dev.millpond.pool.Pool;
 import dev.millpond.pool.PoolSettings;
-import dev.millpond.pool.ResourceFunction;
-import java.time.Duration;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import dev.millpond.pool.internal.slot.Request;
 
-/** A pool of any object: the engine, with {@link Lease} as its handle. */
-public final class LeasingPool<T> extends PoolOperations<T> implements Pool<T> {
+/** A pool of any object: the engine, with {@link dev.millpond.pool.Lease} as its handle. */
+public final class LeasingPool<T> extends PoolOperations<T> implements Pool<T>, Leasing<T> {
     private final Lender<T> lender;
 
     /** Lends from a pool that has started. */
@@ -21,27 +17,18 @@ public final class LeasingPool<T> extends PoolOperations<T> implements Pool<T> {
     }
 
     @Override
-    public Lease<T> acquire() throws InterruptedException {
-        SlotLease.checkInterrupt();
-        return SlotLease.of(lender.acquire());
+    public Lender<T> lender() {
+        return lender;
     }
 
     @Override
-    public Lease<T> acquire(Duration timeout) throws InterruptedException {
-        SlotLease.checkInterrupt();
-        return SlotLease.of(lender.acquire(Setting.nanos(timeout)));
+    public Request request() {
+        return Request.PLAIN;
     }
 
     @Override
-    public Optional<Lease<T>> tryAcquire() {
-        return SlotLease.ifLent(lender.tryAcquire());
-    }
-
-    @Override
-    public <R extends @Nullable Object, E extends Exception> R call(ResourceFunction<? super T, R, E> work)
-            throws E, InterruptedException {
-        SlotLease.checkInterrupt();
-        return SlotLease.of(lender.acquire()).call(work);
+    public LeaseSource<T> workload(String name) {
+        return new View<>(lender, Workloads.request(name(), settings(), name));
     }
 
     @Override

@@ -9,6 +9,7 @@ import dev.millpond.pool.PoolSettings;
 import dev.millpond.pool.PoolTimeoutException;
 import dev.millpond.pool.ResourceFactory;
 import dev.millpond.pool.internal.slot.Gate;
+import dev.millpond.pool.internal.slot.Request;
 import dev.millpond.pool.internal.slot.Shortage;
 import dev.millpond.pool.internal.slot.Slot;
 import dev.millpond.pool.internal.slot.SlotTable;
@@ -25,8 +26,8 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the resource
  */
 public final class Lender<T> {
-    /** How long {@link #tryAcquire()} waits for a check. */
-    private static final long CHECK_WAIT_NANOS = 100_000_000;
+    /** How long {@link #tryAcquire} waits for a check. */
+    static final long CHECK_WAIT_NANOS = 100_000_000;
 
     private final Engine<T> engine;
     private final PartitionEntries<T> entries;
@@ -83,18 +84,36 @@ public final class Lender<T> {
 
     private Slot<T> acquireAfterMiss() throws InterruptedException {
         Slot<T> slot = table.gate() == 0 ? table.lendLowest(Thread.currentThread(), false) : null;
-        return slot != null ? slot : acquire(engine.limits().acquireTimeout());
+        return slot != null
+                ? slot
+                : acquire(Request.PLAIN, engine.limits().plain().timeout());
     }
 
-    /** Borrows with another time limit; 0 waits only as {@link #tryAcquire()} does. */
-    public Slot<T> acquire(long timeoutNanos) throws InterruptedException {
-        Slot<T> slot = timeoutNanos > 0 ? borrow(timeoutNanos, Patience.FULL) : tryAcquire();
+    /** Borrows as {@link #acquire()} does, within the timeout of the request's workload. */
+    @SuppressWarnings("ReferenceEquality")
+    public Slot<T> acquire(Request request) throws InterruptedException {
+        return request == Request.PLAIN ? acquire() : acquire(request, timeoutOf(request));
+    }
+
+    /** Returns how long the request's workload waits, in nanoseconds. */
+    public long timeoutOf(Request request) {
+        return engine.limits().termsOf(request.workload()).timeout();
+    }
+
+    /** Borrows with another time limit; 0 waits only as {@link #tryAcquire} does. */
+    public Slot<T> acquire(Request request, long timeoutNanos) throws InterruptedException {
+        Slot<T> slot = timeoutNanos > 0 ? borrow(request, timeoutNanos, Patience.FULL) : tryAcquire(request);
         if (slot == null) {
-            Waiter<T> late = new Waiter<>(0, 0, Patience.FULL, false);
-            entries.leave(late, true);
-            throw failure(late);
+            throw timeOutAtOnce(request);
         }
         return slot;
+    }
+
+    /** Counts a timeout for a borrower that has not waited, and returns its error. */
+    PoolException timeOutAtOnce(Request request) {
+        Waiter<T> late = new Waiter<>(Thread.currentThread(), request, 0, 0, Patience.FULL, false);
+        entries.leave(late, true);
+        return failure(late);
     }
 
     /**
@@ -102,15 +121,15 @@ public final class Lender<T> {
      * throws a {@link dev.millpond.pool.PoolRefusedException} with that cause. The back-off after a refused login stays, and
      * makes it throw at once.
      */
-    public Slot<T> acquireOrFail(long timeoutNanos) throws InterruptedException {
-        Slot<T> slot = borrow(timeoutNanos, Patience.UNTIL_FAILURE);
-        return slot != null ? slot : acquire(0);
+    public Slot<T> acquireOrFail(Request request, long timeoutNanos) throws InterruptedException {
+        Slot<T> slot = borrow(request, timeoutNanos, Patience.UNTIL_FAILURE);
+        return slot != null ? slot : acquire(request, 0);
     }
 
     /** Borrows as {@link dev.millpond.pool.Pool#tryAcquire()} does. */
-    public @Nullable Slot<T> tryAcquire() {
+    public @Nullable Slot<T> tryAcquire(Request request) {
         try {
-            return borrow(CHECK_WAIT_NANOS, Patience.CHECK_ONLY);
+            return borrow(request, CHECK_WAIT_NANOS, Patience.CHECK_ONLY);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             return null;
@@ -118,29 +137,28 @@ public final class Lender<T> {
     }
 
     /** Returns null only to a borrower of {@link Patience#CHECK_ONLY}. */
-    private @Nullable Slot<T> borrow(long timeoutNanos, Patience patience) throws InterruptedException {
+    private @Nullable Slot<T> borrow(Request request, long timeoutNanos, Patience patience)
+            throws InterruptedException {
         int gate = table.gate();
         boolean timed = (gate & Gate.TIMED) != 0;
         boolean knowsTime = timed || (gate & Gate.FREEZE_CHECK) != 0;
         long stamp = Slot.ANY_LEASE;
         Waiter<T> waiter = null;
-        Slot<T> slot = search(gate);
+        Slot<T> slot = search(request);
         try {
             long start = knowsTime ? clock.now() : 0; // After the search, so that a freeze during it is seen.
             while (slot != null || waiter == null) {
                 Waiter.Rejected<T> rejected = null;
                 if (slot != null) {
                     stamp = slot.stamp();
-                    rejected = knowsTime && isStale(slot, stamp, start)
-                            ? new Waiter.Rejected<>(slot, stamp, false, null)
-                            : screen(slot, stamp);
+                    rejected = knowsTime ? examine(slot, stamp, start) : screen(slot, stamp);
                     if (rejected == null) {
-                        return timed ? startTiming(slot, start, waiter == null) : slot;
+                        return timed ? startTiming(slot, start, waiter == null, stackIfKept()) : slot;
                     }
                 }
                 start = knowsTime ? start : clock.now();
                 knowsTime = true;
-                waiter = await(start, timeoutNanos, patience, waiter != null, rejected);
+                waiter = await(request, start, timeoutNanos, patience, waiter != null, rejected);
                 slot = waiter.slot; // If it was served at the last moment, an interrupt stays set.
                 stamp = Slot.ANY_LEASE;
             }
@@ -161,7 +179,12 @@ public final class Lender<T> {
     }
 
     /** Finds an idle slot without the lock, if the gate lets newcomers look. */
-    private @Nullable Slot<T> search(int gate) {
+    @Nullable
+    Slot<T> search(Request request) {
+        if (request.label() != null && !table.gateHas(Gate.LABELLED)) {
+            entries.useLabels();
+        }
+        int gate = table.gate();
         if ((gate & (Gate.CLOSED | Gate.SUSPENDED | Gate.IN_ORDER)) != 0) {
             return null;
         }
@@ -169,8 +192,16 @@ public final class Lender<T> {
         if ((gate & Gate.ROTATING) != 0) {
             return table.suspectInTurn() == null ? table.lendInTurn(thread) : null;
         }
+        if ((gate & Gate.LABELLED) != 0) {
+            return table.lendLabelled(thread, request.label());
+        }
         Slot<T> slot = table.lendHinted(thread, true);
         return slot != null ? slot : table.lendLowest(thread, true);
+    }
+
+    /** Takes the last look at a slot for a borrow that began at {@code start}. Returns null if it may be lent. */
+    Waiter.@Nullable Rejected<T> examine(Slot<T> slot, long stamp, long start) {
+        return isStale(slot, stamp, start) ? new Waiter.Rejected<>(slot, stamp, false, null) : screen(slot, stamp);
     }
 
     /** Tells whether the slot may have been idle for {@code validateAfter}; if not, notes that it is in use. */
@@ -216,14 +247,21 @@ public final class Lender<T> {
         return null;
     }
 
-    private Slot<T> startTiming(Slot<T> slot, long start, boolean foundIdle) {
+    long now() {
+        return clock.now();
+    }
+
+    @Nullable
+    Throwable stackIfKept() {
+        return engine.limits().keepsStacks() ? new Throwable("The resource was borrowed here") : null;
+    }
+
+    /** Records a lease for the timers and the leak report. */
+    Slot<T> startTiming(Slot<T> slot, long start, boolean foundIdle, @Nullable Throwable stack) {
         slot.recorded = true;
-        boolean keepsStack = engine.limits().keepsStacks();
-        if (keepsStack) {
-            slot.borrowStack = new Throwable("The resource was borrowed here");
-        }
+        slot.borrowStack = stack;
         if (!engine.timers.isEmpty()) {
-            long now = foundIdle && !slot.screens && !keepsStack ? start : clock.now();
+            long now = foundIdle && !slot.screens && stack == null ? start : clock.now();
             slot.timed = true;
             slot.timedFrom = now;
             engine.timers.acquired(now - start);
@@ -233,6 +271,7 @@ public final class Lender<T> {
 
     /** Queues the borrower, and returns its waiter once that has left the queue. */
     private Waiter<T> await(
+            Request request,
             long since,
             long timeoutNanos,
             Patience patience,
@@ -244,12 +283,20 @@ public final class Lender<T> {
         long limit = interrupted
                 ? Math.min(timeoutNanos, engine.limits().nanos(PoolSettings.VALIDATION_TIMEOUT))
                 : timeoutNanos;
-        Waiter<T> waiter = new Waiter<>(since, limit, interrupted ? Patience.CHECK_ONLY : patience, keepsPlace);
+        Waiter<T> waiter = new Waiter<>(
+                Thread.currentThread(),
+                request,
+                since,
+                limit,
+                interrupted ? Patience.CHECK_ONLY : patience,
+                keepsPlace);
         try {
             LockSupport.setCurrentBlocker(this); // Marks the thread as waiting here, for the deadlock report.
             entries.join(waiter, rejected);
-            while (waiter.slot == null && waiter.verdict == null && !waiter.gone) {
-                if (waiter.watched && !waiter.signalled && !waiter.thread.isInterrupted()) {
+            while (!waiter.isAnswered() && !waiter.gone) {
+                if (waiter.watched
+                        && !waiter.signalled
+                        && !Thread.currentThread().isInterrupted()) {
                     LockSupport.park();
                 } else {
                     LockSupport.parkNanos(lookAround(waiter));
@@ -276,8 +323,11 @@ public final class Lender<T> {
         if (waiter.signalled) {
             waiter.signalled = false;
             entries.serve();
-        } else if (left <= 0 || waiter.thread.isInterrupted()) {
-            entries.leave(waiter, waiter.patience != Patience.CHECK_ONLY && !waiter.thread.isInterrupted());
+        } else if (left <= 0 || Thread.currentThread().isInterrupted()) {
+            entries.leave(
+                    waiter,
+                    waiter.patience != Patience.CHECK_ONLY
+                            && !Thread.currentThread().isInterrupted());
             waiter.gone = true;
         } else {
             return clock.sleepFor(left);
@@ -286,7 +336,7 @@ public final class Lender<T> {
     }
 
     @SuppressWarnings("ReferenceEquality")
-    private PoolException failure(Waiter<T> waiter) {
+    PoolException failure(Waiter<T> waiter) {
         Shortage shortage = waiter.shortage;
         if (shortage == null) {
             return new PoolClosedException(entries.name());
@@ -296,13 +346,27 @@ public final class Lender<T> {
             last = new Explained(shortage, Diagnosis.explain(shortage, table, this, clock.now()));
             lastExplained = last;
         }
-        String why = last.text;
+        String pool = "Pool " + entries.name();
+        String ofWorkload =
+                shortage.share() == null ? "" : " workload " + shortage.share().workload();
         if (waiter.verdict == Verdict.TIMED_OUT) {
-            String what = " had no resource to lend within " + PoolClock.describe(waiter.timeoutNanos);
-            return new PoolTimeoutException("Pool " + entries.name() + what + ": " + why, shortage.cause());
+            String to = ofWorkload.isEmpty() ? "" : " to" + ofWorkload;
+            String what = " had no resource to lend" + to + " within " + PoolClock.describe(waiter.timeoutNanos);
+            return new PoolTimeoutException(pool + what + ": " + last.text, shortage.cause());
         }
-        boolean tooMany = waiter.verdict == Verdict.TOO_MANY;
-        String what = " refused a borrower (" + (tooMany ? "maxWaiters are waiting already" : "failing fast") + "): ";
-        return new PoolRefusedException("Pool " + entries.name() + what + why, tooMany ? null : shortage.cause());
+        String whom = " refused a borrower" + (ofWorkload.isEmpty() ? "" : " of" + ofWorkload);
+        Throwable cause = waiter.verdict == Verdict.FAILING_FAST ? shortage.cause() : null;
+        return new PoolRefusedException(pool + whom + " (" + refusal(waiter) + "): " + last.text, cause);
+    }
+
+    private String refusal(Waiter<T> waiter) {
+        if (waiter.verdict == Verdict.SHED) {
+            long target = engine.limits().termsOf(waiter.request.workload()).targetWait();
+            return "shed in an overload, after the targetWait of " + PoolClock.describe(target);
+        }
+        if (waiter.verdict == Verdict.NO_ROOM) {
+            return "the reserves of other workloads leave it no room";
+        }
+        return waiter.verdict == Verdict.TOO_MANY ? "maxWaiters are waiting already" : "failing fast";
     }
 }

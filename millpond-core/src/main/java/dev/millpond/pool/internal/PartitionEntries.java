@@ -72,6 +72,10 @@ public final class PartitionEntries<T> implements Partition.Owner<T> {
         engine.enter((state, now) -> state.touch(partition));
     }
 
+    void useLabels() {
+        engine.enter((state, now) -> state.touch(partition).useLabels(now));
+    }
+
     void provedFit() {
         engine.enter((state, now) -> state.touch(partition).provedFit());
     }

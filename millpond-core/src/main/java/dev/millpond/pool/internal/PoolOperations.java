@@ -9,6 +9,7 @@ import dev.millpond.monitor.PoolStats;
 import dev.millpond.monitor.internal.Monitor;
 import dev.millpond.pool.PoolControl;
 import dev.millpond.pool.PoolSettings;
+import dev.millpond.pool.Workload;
 import dev.millpond.pool.internal.slot.Gate;
 import dev.millpond.pool.internal.state.Limits;
 import dev.millpond.pool.internal.state.Partition;
@@ -35,6 +36,11 @@ public class PoolOperations<T> implements PoolControl {
     public PoolOperations(Engine<T> engine) {
         this.engine = engine;
         this.poll = new Poll(engine.runtime.clock());
+    }
+
+    /** Returns the statistics of a pool that has not started. */
+    public static PoolStats blankStats(String name, Health health, Settings settings, boolean suspended) {
+        return Partitions.blankStats(name, health, Limits.of(settings), suspended);
     }
 
     /** Returns the settings in force. */
@@ -66,6 +72,16 @@ public class PoolOperations<T> implements PoolControl {
         return settings.with(PoolSettings.MIN_SIZE, min)
                 .with(PoolSettings.MAX_SIZE, max)
                 .with(PoolSettings.MIN_IDLE, Math.min(max, settings.get(PoolSettings.MIN_IDLE)));
+    }
+
+    @Override
+    public void addWorkload(Workload workload) {
+        change(workload::addTo);
+    }
+
+    @Override
+    public void removeWorkload(String name) {
+        change(settings -> Workloads.without(name(), settings, name));
     }
 
     @Override

@@ -87,12 +87,12 @@ final class SlotLease<T> implements Lease<T> {
     }
 
     @Override
-    public void close() {
+    public void closeWithoutWaiting() {
         try {
-            if (!slot.resets) {
-                slot.release(stamp);
-            } else if (slot.beginReturn(stamp)) {
-                resetAndFinish(slot.factory);
+            if (slot.resets && slot.beginReturn(stamp)) {
+                resetAndFinish(slot.factory, false);
+            } else {
+                close();
             }
         } catch (Error full) {
             if (slot.dropped < stamp) {
@@ -102,10 +102,27 @@ final class SlotLease<T> implements Lease<T> {
         }
     }
 
-    private void resetAndFinish(UserFactory<T> factory) {
+    @Override
+    public void close() {
+        try {
+            if (!slot.resets) {
+                slot.release(stamp);
+            } else if (slot.beginReturn(stamp)) {
+                resetAndFinish(slot.factory, true);
+            }
+        } catch (Error full) {
+            if (slot.dropped < stamp) {
+                slot.dropped = stamp;
+            }
+            throw full;
+        }
+    }
+
+    private void resetAndFinish(UserFactory<T> factory, boolean mayWait) {
         boolean mayBlock;
         try {
-            mayBlock = factory.remote != null && factory.remote.resetMayBlock(slot.resource());
+            // Only a remote factory says whether its reset blocks.
+            mayBlock = factory.remote != null ? factory.remote.resetMayBlock(slot.resource()) : !mayWait;
             if (!mayBlock) {
                 factory.user.reset(slot.resource());
             }
@@ -116,26 +133,33 @@ final class SlotLease<T> implements Lease<T> {
             slot.finishUnclean(failure);
             return;
         }
-        if (mayBlock) {
+        if (!mayBlock) {
+            slot.finish();
+        } else if (mayWait) {
             slot.finishAfter(factory.user::reset);
         } else {
-            slot.finish();
+            slot.finishLater(factory.user::reset);
         }
     }
 
-    /** Does the work and ends the lease. Work that throws has its resource repaired, or at least checked. */
+    /** Does the work and ends the lease. */
     <R extends @Nullable Object, E extends Exception> R call(ResourceFunction<? super T, R, E> work) throws E {
         try {
             return work.apply(handle);
         } catch (Throwable failure) {
-            if (slot.factory.isFatal(failure)) {
-                repair(failure);
-            } else if (slot.validates) {
-                slot.flagLease(stamp, Slot.SUSPECT);
-            }
+            workFailed(failure);
             throw failure;
         } finally {
             close();
+        }
+    }
+
+    /** Has the resource repaired, or at least checked. */
+    void workFailed(Throwable failure) {
+        if (slot.factory.isFatal(failure)) {
+            repair(failure);
+        } else if (slot.validates) {
+            slot.flagLease(stamp, Slot.SUSPECT);
         }
     }
 }

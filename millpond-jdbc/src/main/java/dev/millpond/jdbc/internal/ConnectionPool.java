@@ -18,6 +18,7 @@ import dev.millpond.pool.PoolSettings;
 import dev.millpond.pool.PoolTimeoutException;
 import dev.millpond.pool.internal.Lender;
 import dev.millpond.pool.internal.PoolOperations;
+import dev.millpond.pool.internal.slot.Request;
 import dev.millpond.pool.internal.slot.Slot;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -79,9 +80,9 @@ public final class ConnectionPool {
             return lender.acquire();
         }
         long start = clock.nanoTime();
-        long timeout = engine.settings().nanos(PoolSettings.ACQUIRE_TIMEOUT);
+        long timeout = lender.timeoutOf(Request.PLAIN);
         try {
-            return lender.acquireOrFail(timeout);
+            return lender.acquireOrFail(Request.PLAIN, timeout);
         } catch (PoolRefusedException refused) {
             if (factory.hasConnected()) {
                 return lender.acquire(); // Another attempt has worked meanwhile.
@@ -102,7 +103,7 @@ public final class ConnectionPool {
 
     private Slot<Session> acquireWithin(long nanos) throws InterruptedException, SQLException {
         try {
-            return lender.acquire(nanos);
+            return lender.acquire(Request.PLAIN, nanos);
         } catch (PoolException failed) {
             if (initializationFailTimeout > 0 && failed.getCause() instanceof SQLException cause) {
                 throw cause;

@@ -7,11 +7,11 @@ import dev.millpond.monitor.Health;
 import dev.millpond.monitor.PoolListener;
 import dev.millpond.monitor.PoolStats;
 import dev.millpond.pool.PoolControl;
-import dev.millpond.pool.PoolSettings;
+import dev.millpond.pool.Workload;
+import dev.millpond.pool.internal.PoolOperations;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 
@@ -73,36 +73,22 @@ public final class Standby implements PoolControl {
 
     @Override
     public PoolStats stats() {
-        Settings limits = settings.get();
-        int max = limits.get(PoolSettings.MAX_SIZE);
-        return new PoolStats(
-                name(),
-                health(),
-                limits.get(PoolSettings.MIN_SIZE),
-                max,
-                max,
-                0,
-                0,
-                0,
-                0,
-                0,
-                0,
-                suspended,
-                0,
-                0,
-                0,
-                0,
-                0,
-                0,
-                0,
-                Duration.ZERO,
-                Optional.empty(),
-                Optional.empty());
+        return PoolOperations.blankStats(name(), health(), settings.get(), suspended);
     }
 
     @Override
     public void resize(int min, int max) {
         throw new UnsupportedOperationException("The data source keeps the limits");
+    }
+
+    @Override
+    public void addWorkload(Workload workload) {
+        throw new UnsupportedOperationException("The data source keeps the workloads");
+    }
+
+    @Override
+    public void removeWorkload(String name) {
+        throw new UnsupportedOperationException("The data source keeps the workloads");
     }
 
     @Override

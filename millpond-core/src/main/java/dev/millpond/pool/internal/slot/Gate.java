@@ -7,7 +7,7 @@ public abstract class Gate {
 
     public static final int SUSPENDED = 1 << 1;
 
-    /** A waiter has been overtaken for long enough, so newcomers must queue. */
+    /** Newcomers must queue: a waiter may not be overtaken, or workloads count every lease. */
     public static final int IN_ORDER = 1 << 2;
 
     public static final int ROTATING = 1 << 3;
@@ -23,6 +23,9 @@ public abstract class Gate {
 
     /** The factory takes a last look at each resource before it is lent. */
     public static final int SCREENED = 1 << 7;
+
+    /** Some borrower has asked for a label, so all search by label. Never cleared once it is set. */
+    public static final int LABELLED = 1 << 8;
 
     private volatile int gate;
 

@@ -9,6 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param cause the last failure to create a usable resource
  * @param overdue calls that the pool has stopped waiting for
  * @param capped whether there are so many that creation is slowed
+ * @param share how the borrower's workload stood, if the pool has workloads
  */
 public record Shortage(
         @Nullable String reason,
@@ -18,4 +19,12 @@ public record Shortage(
         int limit,
         int waiting,
         int overdue,
-        boolean capped) {}
+        boolean capped,
+        @Nullable Share share) {
+    /**
+     * How a workload stood.
+     *
+     * @param keptForOthers the unused reserves of the other workloads
+     */
+    public record Share(String workload, int held, int max, int waiting, int keptForOthers) {}
+}

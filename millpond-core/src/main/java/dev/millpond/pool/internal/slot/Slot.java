@@ -70,7 +70,7 @@ public abstract class Slot<T> extends SlotState {
     /** Whether it has ever passed the factory's last look. */
     public volatile boolean passedScreening;
 
-    // Written by the holder. Others read them racily, for reports alone.
+    /** Written by the holder, and null if that is asynchronous. Others read it racily, for reports alone. */
     public @Nullable Thread holder;
 
     /**
@@ -188,7 +188,7 @@ public abstract class Slot<T> extends SlotState {
     }
 
     /** Lends the slot to a thread if it is idle and unflagged. */
-    final boolean tryLendTo(Thread thread) {
+    final boolean tryLendTo(@Nullable Thread thread) {
         if (!tryLend()) {
             return false;
         }
@@ -196,6 +196,35 @@ public abstract class Slot<T> extends SlotState {
             holder = thread;
         }
         return true;
+    }
+
+    /** Counts an open lease against a workload, and has it end through the lock, unless it is counted already. */
+    final void charge(Lane<?> workload) {
+        if (lane == null && flagLease(stamp(), REPORT_RETURN)) {
+            lane = workload;
+            workload.held++;
+        }
+    }
+
+    /** Ends any {@link #charge}. */
+    public final void discharge() {
+        if (lane != null) {
+            lane.held--;
+            lane = null;
+        }
+    }
+
+    /** Takes a lease that its borrower handed straight back off its workload's count of borrows. */
+    public final void uncount() {
+        if (lane != null) {
+            lane.tally.borrows--;
+        }
+    }
+
+    /** Tells whether it is charged to this workload. Without the lock, the answer is for reports alone. */
+    public final boolean isChargedTo(String workload) {
+        Lane<?> charged = lane;
+        return charged != null && charged.name.equals(workload);
     }
 
     /** Tells whether it has been lent or returned since the last look, and if so dates that to now. */
@@ -223,7 +252,7 @@ public abstract class Slot<T> extends SlotState {
     public final String describeHolder() {
         Thread thread = holder;
         if (thread == null) {
-            return "an unknown thread";
+            return "an asynchronous borrower";
         }
         String name = thread.getName().isEmpty() ? "#" + thread.getId() : thread.getName();
         return "thread \"" + name + (thread.isAlive() ? "\"" : "\" (ended)");

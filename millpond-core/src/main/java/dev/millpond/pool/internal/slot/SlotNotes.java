@@ -20,6 +20,13 @@ public abstract class SlotNotes {
     // Written by the holder. Others read them racily, for reports alone.
     public @Nullable Throwable borrowStack;
 
+    /** What its last holder left it prepared for. Searches read it racily, as a hint. */
+    public @Nullable Object label;
+
+    /** The workload that is charged with it, from its lending until it is idle or gone. Written under the engine's lock. */
+    @Nullable
+    Lane<?> lane;
+
     // Only the holder uses these.
     public boolean timed;
     public long timedFrom;

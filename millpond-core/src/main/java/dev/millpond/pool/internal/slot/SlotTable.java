@@ -6,6 +6,7 @@ import java.util.BitSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLongArray;
 import org.jspecify.annotations.Nullable;
 
@@ -49,7 +50,7 @@ public final class SlotTable<S extends Slot<?>> extends Gate implements Iterable
      */
     private final AtomicLongArray mayHaveIdle;
 
-    /** Where a rotating pool looks first. */
+    /** Where {@link #lendInTurn} looks first. */
     private volatile int turn;
 
     // Guarded by the engine's lock.
@@ -83,7 +84,7 @@ public final class SlotTable<S extends Slot<?>> extends Gate implements Iterable
     }
 
     /** Lends the lowest lendable slot, so that the high ones go cold; with screening as in {@link #lendHinted}. */
-    public @Nullable S lendLowest(Thread thread, boolean willScreen) {
+    public @Nullable S lendLowest(@Nullable Thread thread, boolean willScreen) {
         @Nullable S[] all = slots;
         S slot = lendAmong(all, 0, UNFLAGGED, thread, willScreen);
         for (int group = UNFLAGGED / GROUP; slot == null && group * GROUP < all.length; group++) {
@@ -114,13 +115,39 @@ public final class SlotTable<S extends Slot<?>> extends Gate implements Iterable
     }
 
     /** Lends the next lendable slot after the one lent last. */
-    public @Nullable S lendInTurn(Thread thread) {
+    public @Nullable S lendInTurn(@Nullable Thread thread) {
         @Nullable S[] all = slots;
         int first = turn;
         for (int step = 0; step < all.length; step++) {
             S slot = all[(first + step) % all.length];
             if (slot != null && slot.tryLendTo(thread)) {
                 turn = slot.index + 1;
+                return slot;
+            }
+        }
+        return null;
+    }
+
+    /** Lends a slot with this label, or else one with none, or else the next in turn, whose label is probably the oldest. */
+    public @Nullable S lendLabelled(@Nullable Thread thread, @Nullable Object label) {
+        S blank = null;
+        for (S slot : slots) {
+            if (slot != null && slot.isLendable()) {
+                Object has = slot.label;
+                if (Objects.equals(has, label) && slot.tryLendTo(thread)) {
+                    return slot;
+                }
+                blank = blank == null && has == null ? slot : blank;
+            }
+        }
+        return blank != null && blank.tryLendTo(thread) ? blank : lendInTurn(thread);
+    }
+
+    /** Returns the lowest lendable slot, without lending it. */
+    @Nullable
+    S firstLendable() {
+        for (S slot : slots) {
+            if (slot != null && slot.isLendable()) {
                 return slot;
             }
         }
@@ -140,7 +167,8 @@ public final class SlotTable<S extends Slot<?>> extends Gate implements Iterable
         return null;
     }
 
-    private @Nullable S lendAmong(@Nullable S[] all, int first, int count, Thread thread, boolean willScreen) {
+    private @Nullable S lendAmong(
+            @Nullable S[] all, int first, int count, @Nullable Thread thread, boolean willScreen) {
         for (int i = first, end = Math.min(all.length, first + count); i < end; i++) {
             S slot = all[i];
             // The volatile read orders this search after a waiter's joining the queue.

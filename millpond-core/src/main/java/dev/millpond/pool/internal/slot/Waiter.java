@@ -23,6 +23,9 @@ public final class Waiter<T> {
         MISSED,
         TOO_MANY,
         FAILING_FAST,
+        SHED,
+        /** The reserves of other workloads fill the pool. */
+        NO_ROOM,
         TIMED_OUT
     }
 
@@ -38,7 +41,22 @@ public final class Waiter<T> {
             boolean unfit,
             @Nullable Throwable cause) {}
 
-    public final Thread thread = Thread.currentThread();
+    /** Stands in for the thread of an asynchronous borrower. */
+    public interface Callback {
+        /** Called under the engine's lock, so it only queues what is to follow. After an error it may be called twice. */
+        void answered(boolean served);
+    }
+
+    /** The thread that waits, or null if the borrower is asynchronous. */
+    public final @Nullable Thread thread;
+
+    /**
+     * An asynchronous borrower sets this once it has joined, and then looks for an answer. The engine reads it after writing
+     * one, so one of them sees the other.
+     */
+    public volatile @Nullable Callback callback;
+
+    public final Request request;
 
     /** When the borrow began. */
     public final long since;
@@ -73,14 +91,37 @@ public final class Waiter<T> {
     final Chain.Link<Waiter<T>> link = new Chain.Link<>(this);
     long joinedAt;
 
+    /** Orders asynchronous waiters with one deadline. */
+    long sequence;
+
+    /** How many that came later have been served before it, for their labels. */
+    int passedOver;
+
     /** In a rotating pool, the slot whose turn it was, and which is being checked for this waiter. */
     public @Nullable Slot<T> inTurn;
 
-    public Waiter(long since, long timeoutNanos, Patience patience, boolean keepsPlace) {
+    public Waiter(
+            @Nullable Thread thread,
+            Request request,
+            long since,
+            long timeoutNanos,
+            Patience patience,
+            boolean keepsPlace) {
+        this.thread = thread;
+        this.request = request;
         this.since = since;
         this.timeoutNanos = timeoutNanos;
         this.patience = patience;
         this.keepsPlace = keepsPlace;
+    }
+
+    /** Returns the waiter with which a borrower joins again, when it has rejected its slot. */
+    public Waiter<T> again() {
+        return new Waiter<>(thread, request, since, timeoutNanos, patience, true);
+    }
+
+    public boolean isAnswered() {
+        return slot != null || verdict != null;
     }
 
     /** Wakes the waiter, once, to look for an idle slot itself. */
@@ -95,8 +136,8 @@ public final class Waiter<T> {
         return timeoutNanos - (now - since);
     }
 
-    /** Tells whether it has waited so long that newcomers may no longer overtake it. */
+    /** Tells whether newcomers may no longer overtake it: it has waited long enough, or has no thread to signal. */
     public boolean isDue(long now) {
-        return now - since >= Waiters.OVERTAKING_NANOS;
+        return thread == null || now - since >= Waiters.OVERTAKING_NANOS;
     }
 }

@@ -18,10 +18,18 @@ final class Growth {
 
     private long missedAt;
 
+    /** The sum of the reserves that are kept ready. */
+    private int reserved;
+
+    void keepReady(int reserves) {
+        reserved = reserves;
+    }
+
     /** Returns the fewest resources to keep. */
     int floor(Limits limits) {
         long withSpares = limits.minIdle() == 0 ? 0 : (long) rememberedBusy + limits.minIdle();
-        return (int) Math.min(limits.max(), Math.max(limits.min(), withSpares));
+        long withReserves = (long) reserved + Math.min(1, limits.min()); // One more, for the other workloads.
+        return (int) Math.min(limits.max(), Math.max(limits.min(), Math.max(withSpares, withReserves)));
     }
 
     /** Returns the size not to grow past, when {@code limit} may be lent at once. */

@@ -121,6 +121,7 @@ final class Inventory<T> {
         if (slot.has(Slot.RETIRING)) {
             replace(slot, slot.retireReason, false);
         } else {
+            slot.discharge();
             slot.makeIdle();
             table.announce(slot);
             checks.file(slot);
@@ -273,6 +274,7 @@ final class Inventory<T> {
         if (table.contains(slot)) {
             retiring -= slot.has(Slot.RETIRING) ? 1 : 0;
             checks.forget(slot);
+            slot.discharge();
             table.remove(slot);
             slot.holder = null;
             counts.borrows += slot.lendings();

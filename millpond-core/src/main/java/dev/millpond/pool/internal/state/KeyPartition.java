@@ -36,6 +36,12 @@ final class KeyPartition<T> extends Partition<T> implements Budget.Member<KeyPar
         return false;
     }
 
+    /** Idle reserves for every key would fill the total, and no key would ever be forgotten. */
+    @Override
+    boolean keepsReservesReady() {
+        return false;
+    }
+
     @Override
     boolean hasRoomInTotal() {
         return budget.hasRoom();

@@ -44,6 +44,7 @@ public final class KeyedPartitions<T> extends Partitions<T> {
     @Override
     public void configure(Limits next, long now) {
         snapshot = null;
+        forgotten.keepWorkloads(next.workloads().keySet());
         int before = budget.max();
         budget.configure(next.settings().get(KeyedPoolSettings.MAX_TOTAL), next.patience());
         super.configure(next, now);
@@ -73,6 +74,7 @@ public final class KeyedPartitions<T> extends Partitions<T> {
             budget.update(key, Budget.Standing.EMPTY);
             key.link.remove();
             forgotten.add(key.inventory.counts);
+            key.waiters.lanes.addTo(forgotten::workload);
             runtime.events().noteHealth(countedHealth());
         }
     }
@@ -163,9 +165,10 @@ public final class KeyedPartitions<T> extends Partitions<T> {
             recount(key, census);
         }
         return sum.toStats(
-                runtime.events(),
+                runtime.events().name(),
+                runtime.events().lastSizeChange(),
                 countedHealth(),
-                limits.min(),
+                limits,
                 budget.max(),
                 budget.max(),
                 (mode & Gate.SUSPENDED) != 0);

@@ -4,9 +4,19 @@ import dev.millpond.config.Setting;
 import dev.millpond.config.Settings;
 import dev.millpond.pool.LendingOrder;
 import dev.millpond.pool.PoolSettings;
+import dev.millpond.pool.Workload;
+import dev.millpond.pool.WorkloadSettings;
+import dev.millpond.pool.internal.slot.Terms;
 import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
 
-/** The settings in force, with those that a borrow or a tick reads copied out of their map. Times are in nanoseconds. */
+/**
+ * The settings in force, with those that a borrow or a tick reads copied out of their map. Times are in nanoseconds.
+ *
+ * @param plain the terms of the default workload
+ * @param workloads those of all workloads, the default first; empty if none has been declared
+ */
 public record Limits(
         Settings settings,
         int min,
@@ -20,10 +30,18 @@ public record Limits(
         long keepaliveTime,
         long leakThreshold,
         long reclaimAfter,
-        boolean rotating) {
+        boolean rotating,
+        long overloadAfter,
+        Terms plain,
+        Map<String, Terms> workloads) {
     static final long SECOND = 1_000_000_000;
 
     public static Limits of(Settings settings) {
+        Map<String, Settings> declared = settings.get(PoolSettings.WORKLOADS).byName();
+        Terms plain = terms(declared.getOrDefault(Workload.DEFAULT, Settings.defaults()), settings);
+        Map<String, Terms> workloads =
+                new LinkedHashMap<>(declared.isEmpty() ? Map.of() : Map.of(Workload.DEFAULT, plain));
+        declared.forEach((name, own) -> workloads.put(name, terms(own, settings)));
         return new Limits(
                 settings,
                 settings.get(PoolSettings.MIN_SIZE),
@@ -37,7 +55,22 @@ public record Limits(
                 settings.nanos(PoolSettings.KEEPALIVE_TIME),
                 settings.nanos(PoolSettings.LEAK_THRESHOLD),
                 settings.nanos(PoolSettings.RECLAIM_AFTER),
-                settings.get(PoolSettings.LENDING_ORDER) == LendingOrder.ROTATE);
+                settings.get(PoolSettings.LENDING_ORDER) == LendingOrder.ROTATE,
+                settings.nanos(PoolSettings.OVERLOAD_AFTER),
+                plain,
+                workloads);
+    }
+
+    private static Terms terms(Settings own, Settings pool) {
+        return new Terms(
+                own.get(WorkloadSettings.RESERVE),
+                own.find(WorkloadSettings.MAX).orElse(Integer.MAX_VALUE),
+                Setting.nanos(own.find(WorkloadSettings.TIMEOUT).orElse(pool.get(PoolSettings.ACQUIRE_TIMEOUT))),
+                Setting.nanos(own.find(WorkloadSettings.TARGET_WAIT).orElse(pool.get(PoolSettings.TARGET_WAIT))));
+    }
+
+    public Terms termsOf(String workload) {
+        return workloads.getOrDefault(workload, plain);
     }
 
     public boolean keepsStacks() {

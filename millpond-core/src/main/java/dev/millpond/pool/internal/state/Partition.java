@@ -14,6 +14,7 @@ import dev.millpond.monitor.internal.Watched;
 import dev.millpond.monitor.internal.sizing.BuiltInPolicy;
 import dev.millpond.pool.PoolSettings;
 import dev.millpond.pool.internal.slot.Gate;
+import dev.millpond.pool.internal.slot.Shedding;
 import dev.millpond.pool.internal.slot.Shortage;
 import dev.millpond.pool.internal.slot.Slot;
 import dev.millpond.pool.internal.slot.SlotTable;
@@ -63,6 +64,7 @@ public sealed class Partition<T> permits KeyPartition {
     final FactoryCalls<T> calls;
     final Sizer sizer;
     private final Status status;
+    private final Shedding<T> shedding;
     private final SlotUpkeep upkeep;
     private final Renewal<T> renewal = new Renewal<>();
     final Pace pace;
@@ -74,7 +76,7 @@ public sealed class Partition<T> permits KeyPartition {
 
     Limits limits;
 
-    /** The gate's bits that are not derived: CLOSED, SUSPENDED, TIMED and EVICTED. */
+    /** The gate's bits that are not derived: CLOSED, SUSPENDED, TIMED, EVICTED and LABELLED. */
     int mode;
 
     private boolean validates;
@@ -94,7 +96,8 @@ public sealed class Partition<T> permits KeyPartition {
         this.helpers = runtime::execute;
         this.table = new SlotTable<>(limits.max());
         this.watch = runtime.watch(events, owner);
-        this.waiters = new Waiters<>(table);
+        this.waiters = new Waiters<>(table, limits.plain());
+        this.shedding = new Shedding<>(waiters.lanes, events, runtime.clock());
         this.inventory = new Inventory<>(table, owner::callEnded, queue, events);
         this.calls = inventory.calls;
         this.supply = new Supply<>(own.factory, events, now);
@@ -129,7 +132,10 @@ public sealed class Partition<T> permits KeyPartition {
     }
 
     private boolean isStampede() {
-        return unserved() > creating() && !limits.rotating() && !supply.backoff.isOutage();
+        return unserved() > creating()
+                && !limits.rotating()
+                && !supply.backoff.isOutage()
+                && !waiters.lanes.areCounted();
     }
 
     /** Only if nobody could be refused, and the ticks that then keep the deadlines come on time. */
@@ -162,6 +168,7 @@ public sealed class Partition<T> permits KeyPartition {
 
     private void takeRejected(Pooled<T> slot, Waiter.Rejected<T> rejected, long now) {
         inventory.counts.borrows--;
+        slot.uncount();
         if (!rejected.unfit()) {
             inventory.checks.suspect(slot, false);
             inventory.makeIdleOrDestroy(slot);
@@ -175,6 +182,12 @@ public sealed class Partition<T> permits KeyPartition {
         }
     }
 
+    /** A borrower has asked for a label. */
+    public void useLabels(long now) {
+        mode |= Gate.LABELLED;
+        publishGate(now);
+    }
+
     /** A resource has passed its first screening. */
     public void provedFit() {
         supply.backoff.provedFit();
@@ -182,13 +195,13 @@ public sealed class Partition<T> permits KeyPartition {
 
     /** Takes out a waiter that gives up, unless it has its answer. */
     public void leave(Waiter<T> waiter, boolean timedOut, long now) {
-        if (waiter.slot != null || waiter.verdict != null) {
+        if (waiter.isAnswered()) {
             return;
         }
         waiters.remove(waiter);
-        Shortage shortage = timedOut ? shortage() : null;
+        Shortage shortage = timedOut ? shortage(waiter) : null;
         // Those whose time is up too go with it, so that a crowd need not take the lock one by one.
-        for (Waiter<T> late = timedOut ? waiter : null; late != null; late = waiters.firstTimedOut(now)) {
+        for (Waiter<T> late = timedOut ? waiter : null; late != null; late = waiters.firstTimedOut(waiter, now)) {
             timeOut(late, shortage);
         }
     }
@@ -265,6 +278,8 @@ public sealed class Partition<T> permits KeyPartition {
     void configure(Limits next, int poolMode, long now) {
         sizer.reconfigured(limits, next, table.size());
         limits = next;
+        waiters.lanes.configure(next.plain(), next.workloads(), table);
+        sizer.growth.keepReady(0);
         setMode(poolMode, now);
         inventory.trimTo(next.max(), now);
         watch.wake();
@@ -280,7 +295,7 @@ public sealed class Partition<T> permits KeyPartition {
             supply.backoff.retryNow();
             serveAtOnce = true;
         }
-        mode = poolMode | (mode & (Gate.EVICTED | Gate.CLOSED));
+        mode = poolMode | (mode & (Gate.EVICTED | Gate.CLOSED | Gate.LABELLED));
         publishGate(now);
         if (is(Gate.CLOSED)) {
             waiters.all().forEach(waiter -> waiters.turnAway(waiter, Verdict.CLOSED, null));
@@ -400,9 +415,9 @@ public sealed class Partition<T> permits KeyPartition {
         if (waiters.size() > 0 && health() == Health.DOWN) {
             boolean failFast = limits.settings().get(PoolSettings.FAIL_FAST);
             for (Waiter<T> waiter : waiters.all()) {
-                if (waiter.patience == Patience.CHECK_ONLY) {
-                    waiters.turnAway(waiter, Verdict.MISSED, null);
-                } else if (failFast || (failed && waiter.patience == Patience.UNTIL_FAILURE)) {
+                if (failFast
+                        || waiter.patience == Patience.CHECK_ONLY
+                        || (failed && waiter.patience == Patience.UNTIL_FAILURE)) {
                     refuse(waiter, Verdict.FAILING_FAST);
                 }
             }
@@ -410,9 +425,14 @@ public sealed class Partition<T> permits KeyPartition {
     }
 
     private void refuse(Waiter<T> waiter, Verdict verdict) {
+        if (waiter.patience == Patience.CHECK_ONLY) {
+            waiters.turnAway(waiter, Verdict.MISSED, null);
+            return;
+        }
         inventory.counts.refused++;
+        inventory.counts.shed += verdict == Verdict.SHED ? 1 : 0;
         waiters.remove(waiter);
-        waiters.turnAway(waiter, verdict, shortage());
+        waiters.turnAway(waiter, verdict, shortage(waiter));
     }
 
     // Settling.
@@ -425,25 +445,49 @@ public sealed class Partition<T> permits KeyPartition {
         if (validates && pace.noticeFreeze(limits, now)) {
             inventory.checks.suspectAll(); // Lent ones too: a holder may get back before the monitor runs.
         }
+        if (waiters.lanes.areCounted()) {
+            fitReserves();
+        }
         if (!is(Gate.CLOSED | Gate.SUSPENDED)) {
-            inventory.counts.waitNanos += waiters.serve(limits.rotating(), serveAtOnce, now);
-            inventory.startChecks(waiters.size());
+            inventory.counts.waitNanos += waiters.serve(limits.rotating(), serveAtOnce || choosesWaiters(), now);
+            for (Waiter<T> late; (late = shedding.next(now)) != null; ) {
+                refuse(late, Verdict.SHED);
+            }
+            inventory.startChecks(waiters.lanes.demand());
         }
         serveAtOnce = false;
         justReturned = false;
         Waiter<T> joined = newcomer;
         newcomer = null;
-        if (joined != null && joined.slot == null && joined.verdict == null && (unserved() > 0 || is(Gate.SUSPENDED))) {
+        if (joined != null
+                && !joined.isAnswered()
+                && (unserved() > 0 || is(Gate.SUSPENDED) || waiters.lanes.holdsBack(joined))) {
             admit(joined, now);
         }
     }
 
+    /** Tells whether workloads or labels decide who is next, so that nobody may overtake. */
+    private boolean choosesWaiters() {
+        return waiters.lanes.areCounted() || is(Gate.LABELLED);
+    }
+
+    private void fitReserves() {
+        int limit = sizer.limit(limits);
+        int capacity = supply.backoff.isOutage() ? Math.min(limit, Math.max(1, table.size())) : limit;
+        waiters.lanes.fit(limits.max(), capacity, keepsReservesReady() ? table.size() : Integer.MAX_VALUE);
+        sizer.growth.keepReady(keepsReservesReady() ? waiters.lanes.reserved() : 0);
+    }
+
     /** Lets a newcomer that no check will serve wait, or turns it away. */
     private void admit(Waiter<T> waiter, long now) {
-        sizer.noteWait();
-        if (waiter.patience == Patience.CHECK_ONLY) {
-            waiters.turnAway(waiter, Verdict.MISSED, null);
-        } else if (unserved() > limits.maxWaiters() && !waiter.keepsPlace) {
+        boolean demands = waiters.lanes.isDemand(waiter);
+        if (demands) {
+            sizer.noteWait();
+        }
+        if (waiter.patience == Patience.CHECK_ONLY || waiters.lanes.shutsOut(waiter)) {
+            refuse(waiter, Verdict.NO_ROOM);
+        } else if (waiters.lanes.waitingWith(waiter) - calls.onTime(Kind.CHECK) > limits.maxWaiters()
+                && !waiter.keepsPlace) {
             refuse(waiter, Verdict.TOO_MANY);
         } else if (waiter.patience == Patience.UNTIL_FAILURE && supply.backoff.holdsLogins(now)) {
             refuse(waiter, Verdict.FAILING_FAST);
@@ -453,7 +497,7 @@ public sealed class Partition<T> permits KeyPartition {
                 && health() == Health.DOWN) {
             refuse(waiter, Verdict.FAILING_FAST);
         }
-        if (waiter.verdict != null && table.size() < sizer.ceiling(limits)) {
+        if (demands && waiter.verdict != null && table.size() < sizer.ceiling(limits)) {
             sizer.growth.noteMiss(now);
         }
     }
@@ -494,7 +538,7 @@ public sealed class Partition<T> permits KeyPartition {
 
     final void publishGate(long now) {
         Waiter<T> head = waiters.head();
-        boolean inOrder = head != null && head.isDue(now);
+        boolean inOrder = waiters.lanes.areCounted() || (head != null && (head.isDue(now) || is(Gate.LABELLED)));
         table.setGate(mode
                 | (inOrder ? Gate.IN_ORDER : 0)
                 | (limits.rotating() ? Gate.ROTATING : 0)
@@ -514,8 +558,8 @@ public sealed class Partition<T> permits KeyPartition {
     public final void tick(long pausedNanos, boolean frozeAgain, long now) {
         // First, so that deadlines hold even if the rest fails.
         Shortage shortage = null;
-        for (Waiter<T> late : waiters.watchedTimedOut(now)) {
-            shortage = shortage != null ? shortage : shortage();
+        for (Waiter<T> late : waiters.unwokenTimedOut(now)) {
+            shortage = shortage != null && shortage.share() == null ? shortage : shortage(late);
             timeOut(late, shortage);
         }
         if (pausedNanos > 0) {
@@ -537,6 +581,7 @@ public sealed class Partition<T> permits KeyPartition {
     /** Takes a pause of the whole process off every age, and has everything checked. */
     private void allowForPause(long pausedNanos, long now) {
         inventory.checks.suspectAll();
+        shedding.forgetDelays();
         table.all().stream().filter(Slot::isOut).forEach(slot -> slot.discount(pausedNanos, now));
         calls.all().forEach(call -> call.begunAt += Math.min(pausedNanos, now - call.begunAt));
         if (validates && probesUnasked()) {
@@ -555,21 +600,9 @@ public sealed class Partition<T> permits KeyPartition {
         supply.tick(table.size() >= sizer.ceiling(limits), creating() > 0, now);
         supply.releaseFactories(inventory::uses, helpers);
         if (!is(Gate.CLOSED | Gate.SUSPENDED)) {
-            // Threads spread over slots only as far as they collide, so the slots used show a peak between two ticks.
-            int peak = limits.rotating() ? census.busy() : Math.max(census.busy(), used);
-            sizer.sample(
-                    new Sizer.Load(
-                            inventory.kept(),
-                            creating(),
-                            census.busy(),
-                            peak,
-                            unserved(),
-                            waitedNanos(now),
-                            borrows,
-                            supply.timeLimits.usualCreation()),
-                    limits,
-                    elapsed,
-                    now);
+            waiters.lanes.chargeStrays(table);
+            shedding.tick(isGrowing(), borrows, limits.overloadAfter(), elapsed, now);
+            sizer.sample(load(census, used, borrows, now), limits, elapsed, now);
             resize(now);
             renewOldest(now);
             FactoryCall<T> question =
@@ -578,6 +611,28 @@ public sealed class Partition<T> permits KeyPartition {
                 inventory.start(question);
             }
         }
+    }
+
+    /** Tells whether waiters can expect more resources. With none at all it is an outage, which is for failFast to judge. */
+    private boolean isGrowing() {
+        boolean hasRoom = table.size() < sizer.ceiling(limits) && (hasRoomInTotal() || creating() > 0);
+        return table.size() == 0 || (hasRoom && !supply.backoff.isOutage());
+    }
+
+    private Sizer.Load load(Census census, int used, long borrows, long now) {
+        // Threads spread over slots only as far as they collide, so the slots used show a peak between two ticks.
+        int peak = limits.rotating() || is(Gate.LABELLED) ? census.busy() : Math.max(census.busy(), used);
+        int reserved =
+                keepsReservesReady() ? Math.min(waiters.lanes.unusedReserves(), table.size() - census.busy()) : 0;
+        return new Sizer.Load(
+                inventory.kept(),
+                creating(),
+                census.busy() + reserved,
+                Math.min(peak + reserved, Math.max(peak, table.size())),
+                unserved() + shedding.takeDemand(),
+                Math.max(0, waitedNanos(now)),
+                borrows - census.busy(),
+                supply.timeLimits.usualCreation());
     }
 
     private void enforceTimeLimits(boolean nothingWorks, long now) {
@@ -642,7 +697,7 @@ public sealed class Partition<T> permits KeyPartition {
         if (!is(Gate.CLOSED | Gate.SUSPENDED)) {
             int size = inventory.kept();
             Sizer.Surplus surplus =
-                    sizer.decide(size, creating(), waiters.size() > 0, supply.backoff.isOutage(), limits);
+                    sizer.decide(size, creating(), waiters.lanes.demand() > 0, supply.backoff.isOutage(), limits);
             if (surplus != null) {
                 inventory.limitReplacements(0);
                 sizer.report(
@@ -692,23 +747,28 @@ public sealed class Partition<T> permits KeyPartition {
         return calls.onTime(Kind.CREATE);
     }
 
-    /** Counts the waiters that no check in flight will serve. */
+    /** Counts the waiters that more resources would serve, and that no check in flight will. */
     final int unserved() {
-        return Math.max(0, waiters.size() - calls.onTime(Kind.CHECK));
+        return Math.max(0, waiters.lanes.demand() - calls.onTime(Kind.CHECK));
     }
 
     final boolean isAskedFor() {
         return waiters.size() > 0 || sizer.growth.hasMissed();
     }
 
-    /** Returns how long its first waiter has waited, or -1 if it has none. */
+    /** Returns the longest wait among the waiters that more resources would serve, or -1 if there is none. */
     public final long waitedNanos(long now) {
-        Waiter<T> head = waiters.head();
+        Waiter<T> head = waiters.lanes.oldest(true);
         return head == null ? -1 : Math.max(0, now - head.since);
     }
 
     /** Tells whether to probe a failing server. A plain pool always does, so that it learns when the trouble is over. */
     boolean probesUnasked() {
+        return true;
+    }
+
+    /** Tells whether to keep resources open for unused reserves, and not only room. */
+    boolean keepsReservesReady() {
         return true;
     }
 
@@ -740,10 +800,17 @@ public sealed class Partition<T> permits KeyPartition {
         Counts sum = new Counts();
         Census census = Census.of(table);
         addTo(sum, census);
-        return sum.toStats(events, health(census), limits.min(), limits.max(), sizer.limit(limits), is(Gate.SUSPENDED));
+        return sum.toStats(
+                events.name(),
+                events.lastSizeChange(),
+                health(census),
+                limits,
+                limits.max(),
+                sizer.limit(limits),
+                is(Gate.SUSPENDED));
     }
 
-    private Shortage shortage() {
-        return status.shortage(mode, heldBackBy(), limits);
+    private Shortage shortage(Waiter<T> waiter) {
+        return status.shortage(mode, heldBackBy(), waiters.lanes.shareOf(waiter), limits);
     }
 }

@@ -7,11 +7,13 @@ import dev.millpond.monitor.internal.Monitor;
 import dev.millpond.monitor.internal.PoolRuntime;
 import dev.millpond.monitor.internal.PoolSpec;
 import dev.millpond.pool.RemoteFactory.Refusal;
+import dev.millpond.pool.Workload;
 import dev.millpond.pool.internal.slot.Gate;
 import dev.millpond.pool.internal.slot.Slot;
 import dev.millpond.pool.internal.slot.Waiter.Patience;
 import dev.millpond.pool.internal.slot.Waiter.Verdict;
 import dev.millpond.pool.internal.state.FactoryCall.Kind;
+import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
@@ -52,6 +54,11 @@ public sealed class Partitions<T> permits KeyedPartitions {
         this.mode = suspended ? Gate.SUSPENDED : 0;
     }
 
+    /** Returns the statistics of a pool that has not started. */
+    public static PoolStats blankStats(String name, Health health, Limits limits, boolean suspended) {
+        return new Counts().toStats(name, null, health, limits, limits.max(), limits.max(), suspended);
+    }
+
     /** Makes a partition, which does nothing until it is added. Call it without the lock, as it may run user code. */
     public Partition<T> make(Partition.Spec<T> own) {
         return new Partition<>(own, runtime, spec, calls);
@@ -87,6 +94,15 @@ public sealed class Partitions<T> permits KeyedPartitions {
     }
 
     public void configure(Limits next, long now) {
+        for (String name : limits.workloads().keySet()) {
+            if (!next.workloads().containsKey(name) && !name.equals(Workload.DEFAULT)) {
+                runtime.events()
+                        .log(
+                                Level.INFO,
+                                "workload " + name + " was removed, so its borrowers count as plain ones",
+                                null);
+            }
+        }
         limits = next;
         touchAll().forEach(partition -> partition.configure(next, mode, now));
     }

@@ -19,7 +19,7 @@ final class Sizer {
             int peakBusy,
             int waiting,
             long waitedNanos,
-            long borrows,
+            long completions,
             long creationNanos) {}
 
     /** Idle resources to destroy. */
@@ -68,7 +68,7 @@ final class Sizer {
 
     void sample(Load load, Limits limits, long elapsed, long now) {
         growth.tick(load.peakBusy, now, limits);
-        completions = Math.max(completions, load.borrows - load.busy);
+        completions = Math.max(completions, load.completions);
         control.noteProgress(completions, load.waiting > 0, elapsed, limits.patience());
         control.offer(new LoadSample(
                 now,

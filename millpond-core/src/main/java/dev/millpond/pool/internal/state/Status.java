@@ -46,13 +46,16 @@ final class Status {
         sum.size += inventory.table.size();
         sum.inUse += census.busy();
         sum.waiting += waiters.size();
+        if (waiters.lanes.areCounted()) {
+            waiters.lanes.addTo(sum::workload);
+        }
         sum.creating += calls.onTime(Kind.CREATE);
         sum.overdue += calls.abandoned();
         sum.lastFailure = sum.lastFailure != null ? sum.lastFailure : backoff.failure();
     }
 
     /** Takes a snapshot for a borrower that got nothing; {@code heldBackBy} is the reason if there is no nearer one. */
-    Shortage shortage(int mode, @Nullable String heldBackBy, Limits limits) {
+    Shortage shortage(int mode, @Nullable String heldBackBy, Shortage.@Nullable Share share, Limits limits) {
         String reason = (mode & Gate.SUSPENDED) != 0 ? "it is suspended" : trouble();
         if (reason == null && (calls.onTime(Kind.CREATE) > 0 || backoff.isOverdue())) {
             reason = "a resource is still being created, so the server may be slow or unreachable";
@@ -67,7 +70,8 @@ final class Status {
                 sizer.limit(limits),
                 waiters.size(),
                 calls.abandoned(),
-                Supply.excess(calls, limits) >= 0);
+                Supply.excess(calls, limits) >= 0,
+                share);
     }
 
     /** Says what is wrong with creation, if anything is. */

@@ -17,7 +17,7 @@ public class ArrivalsModelTest {
 
     @Operation
     public boolean offer(int id) {
-        return arrivals.offer(new Waiter<>(id, 1, Patience.FULL, false));
+        return arrivals.offer(new Waiter<>(null, Request.PLAIN, id, 1, Patience.FULL, false));
     }
 
     @Operation(nonParallelGroup = "lock")

@@ -98,7 +98,12 @@ public final class StateInvariants {
 
     private void waiters(Waiters<?> waiters, SlotTable<?> table) {
         List<? extends Waiter<?>> all = waiters.all();
-        that(SlotInternals.head(table) == (all.isEmpty() ? null : all.get(0)), "the head is the first waiter");
+        that(SlotInternals.head(table) == waiters.head(), "the head is the oldest waiter");
+        that(SlotInternals.chargesAreCounted(waiters, table), "each workload holds the slots that are charged to it");
+        that(
+                SlotInternals.deadlines(waiters)
+                        == all.stream().filter(waiter -> waiter.thread == null).count(),
+                "only asynchronous waiters have their deadlines kept");
         that(
                 all.stream().allMatch(waiter -> waiter.slot == null && waiter.verdict == null),
                 "no waiter has its answer");

@@ -1,6 +1,7 @@
 package dev.millpond.jdbc.internal.session;
 
 import dev.millpond.config.Setting;
+import dev.millpond.config.SettingGroups;
 import dev.millpond.config.Settings;
 import dev.millpond.jdbc.Credentials;
 import dev.millpond.jdbc.CredentialsProvider;
@@ -17,6 +18,7 @@ import dev.millpond.jdbc.internal.vendor.Storage;
 import dev.millpond.monitor.MonotonicClock;
 import dev.millpond.pool.PoolSettings;
 import dev.millpond.pool.RemoteFactory;
+import dev.millpond.pool.WorkloadSettings;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -136,7 +138,11 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
         for (Setting<Integer> size : List.of(PoolSettings.MAX_SIZE, PoolSettings.MIN_SIZE, PoolSettings.MIN_IDLE)) {
             limited = limited.with(size, Math.min(1, settings.get(size)));
         }
-        return limited;
+        SettingGroups unreserved = SettingGroups.NONE;
+        for (var workload : settings.get(PoolSettings.WORKLOADS).byName().entrySet()) {
+            unreserved = unreserved.with(workload.getKey(), workload.getValue().with(WorkloadSettings.RESERVE, 0));
+        }
+        return limited.with(PoolSettings.WORKLOADS, unreserved);
     }
 
     /** Says how to apply {@link #limit} when only a connection shows that it is needed, as with a DataSource. */

@@ -1,0 +1,221 @@
+package dev.millpond.pool.internal;
+
+import dev.millpond.pool.internal.slot.Gate;
+import dev.millpond.pool.internal.slot.Request;
+import dev.millpond.pool.internal.slot.Slot;
+import dev.millpond.pool.internal.slot.Waiter;
+import dev.millpond.pool.internal.slot.Waiter.Patience;
+import dev.millpond.pool.internal.slot.Waiter.Verdict;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A borrow for which no thread waits, and its future. It takes the steps that {@link Lender} takes on a borrower's thread: the
+ * caller takes those up to the queue, and a helper those after it.
+ *
+ * <p>The engine answers a waiter once, under its lock. Whoever then takes the waiter out of {@link #queued} owns the answer,
+ * and whoever takes the lease out of {@link #inTransit} owns that. An owner that finds the future complete gives the
+ * resource back.
+ *
+ * @param <T> the resource
+ * @param <V> the future's value
+ */
+abstract class AsyncBorrow<T, V extends @Nullable Object> extends CompletableFuture<V> implements Waiter.Callback {
+    private final Lender<T> lender;
+    private final @Nullable Executor executor;
+
+    /** Where the borrow began, if the pool keeps that. */
+    private final @Nullable Throwable stack;
+
+    private final AtomicReference<@Nullable Waiter<T>> queued = new AtomicReference<>();
+
+    /** The lease, on its way through the executor. */
+    private final AtomicReference<@Nullable SlotLease<T>> inTransit = new AtomicReference<>();
+
+    private volatile boolean closed;
+
+    AsyncBorrow(Lender<T> lender, @Nullable Executor executor) {
+        this.lender = lender;
+        this.executor = executor;
+        this.stack = lender.stackIfKept();
+    }
+
+    /** Does what the lease is for, or gives it back if the future is complete. */
+    abstract void use(SlotLease<T> lease);
+
+    /** Begins the borrow. The future has no callbacks yet, so an answer that comes at once needs no other thread. */
+    final AsyncBorrow<T, V> start(Request request, long timeoutNanos) {
+        boolean waits = timeoutNanos > 0;
+        Slot<T> idle = lender.search(request);
+        Waiter<T> waiter;
+        try {
+            long limit = waits ? timeoutNanos : Lender.CHECK_WAIT_NANOS;
+            waiter = new Waiter<>(
+                    null, request, lender.now(), limit, waits ? Patience.FULL : Patience.CHECK_ONLY, false);
+        } catch (Error full) {
+            if (idle != null) {
+                idle.dropped = Slot.ANY_LEASE;
+            }
+            throw full;
+        }
+        proceed(waiter, idle, true, null);
+        return this;
+    }
+
+    /** Tells whether the partition had closed, so that nothing was lent. */
+    final boolean foundClosed() {
+        return closed;
+    }
+
+    /**
+     * Screens a slot or joins the queue, until there is an outcome or it has to wait.
+     *
+     * @param waiter its place in the queue, which it has not taken if this is the {@code first} step
+     */
+    private void proceed(Waiter<T> waiter, @Nullable Slot<T> lent, boolean first, @Nullable Executor through) {
+        Slot<T> slot = lent;
+        long stamp = Slot.ANY_LEASE;
+        try {
+            for (boolean joined = !first; slot != null || !joined; joined = true) {
+                Waiter.Rejected<T> rejected = null;
+                if (slot != null) {
+                    slot.holder = null; // No thread holds it, so no report may blame one.
+                    stamp = slot.stamp();
+                    rejected = lender.examine(slot, stamp, waiter.since);
+                    if (rejected == null) {
+                        if (lender.gateHas(Gate.TIMED)) {
+                            lender.startTiming(slot, waiter.since, !joined, stack);
+                        }
+                        hand(SlotLease.of(slot), through);
+                        return;
+                    }
+                }
+                waiter = joined ? waiter.again() : waiter;
+                if (!join(waiter, rejected)) {
+                    return;
+                }
+                slot = waiter.slot;
+                stamp = Slot.ANY_LEASE;
+            }
+            closed = waiter.verdict == Verdict.CLOSED;
+            fail(
+                    waiter.verdict == Verdict.MISSED ? lender.timeOutAtOnce(waiter.request) : lender.failure(waiter),
+                    through);
+        } catch (Throwable failure) {
+            if (slot != null && slot.dropped < stamp) {
+                slot.dropped = stamp;
+            }
+            completeExceptionally(failure);
+        }
+    }
+
+    /** Returns true if the waiter has its answer already, and the caller owns that. */
+    private boolean join(Waiter<T> waiter, Waiter.@Nullable Rejected<T> rejected) {
+        try {
+            queued.set(waiter);
+            lender.entries().join(waiter, rejected);
+            waiter.callback = this;
+            if (isDone()) {
+                lender.entries().leave(waiter, false); // Whoever completed the future may have missed this waiter.
+            }
+            return waiter.isAnswered() && queued.compareAndSet(waiter, null);
+        } catch (Error | RuntimeException failure) {
+            waiter.gone = true;
+            Slot<T> unclaimed = waiter.slot;
+            if (unclaimed != null && waiter.callback == null) {
+                unclaimed.dropped = Slot.ANY_LEASE;
+            }
+            throw failure;
+        }
+    }
+
+    @Override
+    public final void answered(boolean served) {
+        (served ? lender.engine().deliveries : lender.engine().failures).add(this::takeAnswer);
+    }
+
+    private void takeAnswer() {
+        Waiter<T> waiter = queued.get();
+        if (waiter != null && waiter.isAnswered() && queued.compareAndSet(waiter, null)) {
+            proceed(waiter, waiter.slot, false, executor);
+        }
+    }
+
+    private void hand(SlotLease<T> lease, @Nullable Executor through) {
+        if (through == null) {
+            use(lease);
+            return;
+        }
+        inTransit.set(lease);
+        try {
+            through.execute(this::arrive);
+        } catch (Throwable refused) {
+            completeExceptionally(refused);
+        }
+        if (isDone()) {
+            recall();
+        }
+    }
+
+    private void arrive() {
+        SlotLease<T> lease = inTransit.getAndSet(null);
+        if (lease != null) {
+            use(lease);
+        }
+    }
+
+    private void recall() {
+        SlotLease<T> lease = inTransit.getAndSet(null);
+        if (lease != null) {
+            lease.closeWithoutWaiting();
+        }
+    }
+
+    private void fail(Throwable failure, @Nullable Executor through) {
+        try {
+            if (through != null) {
+                through.execute(() -> super.completeExceptionally(failure));
+                return;
+            }
+        } catch (Throwable refused) {
+            failure.addSuppressed(refused);
+        }
+        super.completeExceptionally(failure);
+    }
+
+    /** Completes the future by any of its methods, and gives up the borrow. */
+    private boolean giveUp(BooleanSupplier completion) {
+        withdraw(); // First, since the future's callbacks may borrow again.
+        boolean completed = completion.getAsBoolean();
+        withdraw(); // Again, for a step that looked at the future just before it completed.
+        return completed;
+    }
+
+    private void withdraw() {
+        Waiter<T> waiter = queued.get();
+        if (waiter != null) {
+            lender.entries().leave(waiter, false);
+        }
+        recall();
+    }
+
+    @Override
+    public final boolean complete(V value) {
+        return giveUp(() -> super.complete(value));
+    }
+
+    @Override
+    public final boolean completeExceptionally(Throwable failure) {
+        Objects.requireNonNull(failure, "failure");
+        return giveUp(() -> super.completeExceptionally(failure));
+    }
+
+    @Override
+    public final boolean cancel(boolean mayInterruptIfRunning) {
+        return giveUp(() -> super.cancel(mayInterruptIfRunning));
+    }
+}
