@@ -82,7 +82,8 @@ public final class HandleGenerator {
                         EXTENDED.contains(target.type()) ? "abstract " : "",
                         target.className(),
                         target.parent());
-        return header + (fieldAndConstructor(target) + description(target)).indent(4) + methods + "}\n";
+        return header + (fieldAndConstructor(target) + description(target) + rowsWrapper(target)).indent(4) + methods
+                + "}\n";
     }
 
     private static String description(Target target) {
@@ -93,6 +94,12 @@ public final class HandleGenerator {
                     return "This %s";
                 }
                 """.formatted(target.type().getSimpleName());
+    }
+
+    /** Has the hand-written handle of an interface that returns rows say how to wrap them. */
+    private static String rowsWrapper(Target target) {
+        boolean returnsRows = target.methods().stream().anyMatch(method -> method.getReturnType() == ResultSet.class);
+        return returnsRows && !target.extendsAnother() ? "\nabstract ResultSet wrapRows(ResultSet rows);\n" : "";
     }
 
     private static String fieldAndConstructor(Target target) {

@@ -95,10 +95,16 @@ public final class ConnectionHandle extends StatefulConnection {
         }
     }
 
-    /** Gives the connection all the state that its borrower is owed, a transaction included. */
-    void stopImitating() throws SQLException {
+    /**
+     * Gives the connection the state that its borrower is owed.
+     *
+     * @param withTransaction whether a transaction that the pool only imitates must begin too
+     */
+    void catchUp(boolean withTransaction) throws SQLException {
         try {
-            session.owed().expectUnseenEnd();
+            if (withTransaction) {
+                session.owed().expectUnseenEnd();
+            }
             session.owed().catchUp();
         } catch (Throwable failure) {
             unjudgedFailures++; // For good, so that the connection is replaced.
@@ -107,9 +113,8 @@ public final class ConnectionHandle extends StatefulConnection {
         }
     }
 
-    /** Notes that the borrower has one of the driver's own objects, and so may do anything unseen. */
+    /** Notes that the borrower has one of the driver's own objects, and so may do anything unseen. {@link #catchUp} comes first. */
     void expose() throws SQLException {
-        stopImitating();
         session.evidence().noteUse();
         if ((flags() & DirtyFlags.EXPOSED) == 0) {
             flag(DirtyFlags.EXPOSED | DirtyFlags.PROPERTIES);

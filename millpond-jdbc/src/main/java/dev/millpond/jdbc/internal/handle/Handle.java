@@ -1,6 +1,5 @@
 package dev.millpond.jdbc.internal.handle;
 
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Wrapper;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +31,12 @@ public abstract class Handle {
     final void enter() throws SQLException {
         enterAsIs();
         if (loan().session.owed().isBehind()) {
-            catchUp();
+            try {
+                loan().catchUp(false);
+            } catch (Throwable failure) {
+                exit();
+                throw failure;
+            }
         }
     }
 
@@ -40,20 +44,6 @@ public abstract class Handle {
     final void enterAsIs() throws SQLException {
         if (!tryEnter()) {
             throw closed();
-        }
-    }
-
-    private void catchUp() throws SQLException {
-        try {
-            loan().session.owed().catchUp();
-        } catch (Throwable failure) {
-            loan().unjudgedFailures++; // For good, so that the connection is replaced.
-            try {
-                loan().judge(failure);
-            } finally {
-                exit();
-            }
-            throw failure;
         }
     }
 
@@ -86,12 +76,6 @@ public abstract class Handle {
         return delegate;
     }
 
-    /** Wraps rows that no statement of the borrower's produced, such as those of metadata or a cursor. */
-    @Nullable
-    ResultSet wrapRows(@Nullable ResultSet rows) {
-        return rows == null ? null : loan().track(new ResultSetHandle(loan(), rows, null));
-    }
-
     private Object unwrapped() throws SQLException {
         return loan() == this ? loan().session.driversConnection() : requireOpen(delegate());
     }
@@ -101,7 +85,7 @@ public abstract class Handle {
         enterAsIs();
         try {
             Object delegate = unwrapped();
-            loan().stopImitating(); // First, since a wrapper driver may choose its connection by the state.
+            loan().catchUp(true); // First, since a wrapper driver may choose its connection by the state.
             T inner = type.isInstance(delegate) ? type.cast(delegate) : ((Wrapper) delegate).unwrap(type);
             loan().expose();
             return inner;

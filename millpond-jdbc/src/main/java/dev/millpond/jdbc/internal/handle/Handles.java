@@ -190,8 +190,9 @@ final class Handles {
         if (type.isInstance(wrapped)) {
             return type.cast(wrapped);
         }
-        loan.enter();
+        loan.enterAsIs();
         try {
+            loan.catchUp(true);
             loan.expose();
             return value;
         } finally {

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * connection whose rows are closed under another reader is never lent again.
  */
 public final class ResultSetHandle extends ForwardingResultSet {
-    private final @Nullable StatementHandle statement;
+    private final StatementHandle statement;
 
     /**
      * The thread that may be reading; null after the last row. Set inside a guarded call. The owner is the
@@ -20,7 +20,7 @@ public final class ResultSetHandle extends ForwardingResultSet {
      */
     private @Nullable Thread reader;
 
-    ResultSetHandle(ConnectionHandle loan, ResultSet rows, @Nullable StatementHandle statement) {
+    ResultSetHandle(ConnectionHandle loan, ResultSet rows, StatementHandle statement) {
         super(loan, rows);
         this.statement = statement;
         this.reader = loan.owner == Thread.currentThread() ? loan.owner : null;
@@ -85,7 +85,7 @@ public final class ResultSetHandle extends ForwardingResultSet {
     }
 
     @Override
-    public @Nullable Statement getStatement() throws SQLException {
+    public Statement getStatement() throws SQLException {
         enter();
         exit();
         return statement;
@@ -103,9 +103,7 @@ public final class ResultSetHandle extends ForwardingResultSet {
     @Override
     public void close() throws SQLException {
         super.close();
-        if (statement != null) {
-            statement.resultClosed();
-        }
+        statement.resultClosed();
     }
 
     @Override

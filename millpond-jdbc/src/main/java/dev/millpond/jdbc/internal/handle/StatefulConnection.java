@@ -46,9 +46,13 @@ public abstract class StatefulConnection extends ForwardingConnection {
 
     /** Runs a setter or puts it off, having remembered the value that it replaces. */
     private void set(Property property, @Nullable Object value, Action setter) throws SQLException {
-        enterAsIs();
+        OwedState owed = session.owed();
+        if (!owed.covers(property) && property.mayBeStatement()) {
+            enter();
+        } else {
+            enterAsIs();
+        }
         try {
-            OwedState owed = session.owed();
             if (owed.covers(property)) {
                 flag(DirtyFlags.PROPERTIES);
                 // Whatever SQL has done to the session, this one is sure to be sent when it is needed.
@@ -63,9 +67,6 @@ public abstract class StatefulConnection extends ForwardingConnection {
                     owed.send(property, value, atRest, setter);
                 }
             } else {
-                if (property == Property.CLIENT_INFO || property == Property.SCHEMA || property == Property.CATALOG) {
-                    owed.catchUp(); // These may be statements, which a transaction includes.
-                }
                 mayChange(property);
                 setter.run();
                 session.properties().changed(property, value);
@@ -319,7 +320,7 @@ public abstract class StatefulConnection extends ForwardingConnection {
     private void needRealTransaction() throws SQLException {
         enterAsIs();
         try {
-            loan().stopImitating();
+            loan().catchUp(true);
         } finally {
             exit();
         }
