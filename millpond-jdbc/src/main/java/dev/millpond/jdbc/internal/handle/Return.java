@@ -138,9 +138,7 @@ final class Return implements Session.Borrow {
                 }
                 close(object);
             }
-            String unfit = limitMillis == 0
-                    ? session.cleanup().run(loan.flags(), loan.uncommitted)
-                    : session.cleanup().runWithin(limitMillis, loan.flags(), loan.uncommitted);
+            String unfit = session.cleanup().run(loan.flags(), loan.uncommitted, limitMillis);
             session.borrow = null;
             if (unfit != null) {
                 loan.slot.retire(unfit);

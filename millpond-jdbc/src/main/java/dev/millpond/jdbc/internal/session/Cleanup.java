@@ -20,9 +20,6 @@ public final class Cleanup {
 
     private static final int NEEDS_SERVER = FAILURES | DirtyFlags.UNSEEN | Effects.TRANSACTION_MODE;
 
-    private static final String IRREPLACEABLE =
-            "the connection cannot be replaced without losing its in-memory database";
-
     private final Session session;
     private final Connection raw;
     private final SessionControl control;
@@ -32,7 +29,6 @@ public final class Cleanup {
     private final ResetLog log;
     private final SessionReset mode;
     private final boolean readOnlyPool;
-    private final boolean splitsReadsFromWrites;
 
     Cleanup(Session session, SessionControl control, Settings settings) {
         this.session = session;
@@ -43,7 +39,6 @@ public final class Cleanup {
         this.evidence = session.evidence();
         this.log = session.log();
         this.mode = settings.get(JdbcSettings.SESSION_RESET);
-        this.splitsReadsFromWrites = session.spec().splitsReadsFromWrites();
         this.readOnlyPool = settings.get(JdbcSettings.READ_ONLY);
     }
 
@@ -66,7 +61,7 @@ public final class Cleanup {
         return true;
     }
 
-    /** Tells whether {@link #runWithin} keeps its limit. An open COPY, which only an unwrapped object can start, obeys none. */
+    /** Tells whether {@link #run} can keep a limit. An open COPY, which only an unwrapped object can start, obeys none. */
     public boolean canRunWithinALimit(int flags) {
         return control.obeysNetworkTimeout()
                 && (flags & (FAILURES | DirtyFlags.EXPOSED)) == 0
@@ -100,32 +95,31 @@ public final class Cleanup {
         }
     }
 
-    /** Does as {@link #run}, and has the driver give up when it has taken that long. */
-    public @Nullable String runWithin(int millis, int flags, boolean uncommitted)
+    /**
+     * Cleans the connection, or rolls it back and closes it.
+     *
+     * @param limitMillis after how long the driver is to give up, or 0
+     * @return why it was closed, or null if it may be lent again
+     */
+    public @Nullable String run(int flags, boolean uncommitted, int limitMillis)
             throws SQLException, InterruptedException {
+        if ((flags & DirtyFlags.EXPOSED) != 0) {
+            properties.anyMayChange(); // Again, since the driver may have been called after a setter.
+            evidence.noteUse();
+            if (control.splitsReadsFromWrites()) {
+                evidence.noteOtherSessions(); // It may have gone to another server and back unseen.
+            }
+        }
         properties.restoreNetworkTimeout();
-        control.setDeadline(millis);
+        control.setDeadline(limitMillis);
         try {
-            return run(flags, uncommitted);
+            return cleanOrClose(flags, uncommitted);
         } finally {
             control.liftDeadline();
         }
     }
 
-    /**
-     * Cleans the connection, or rolls it back and closes it.
-     *
-     * @return why it was closed, or null if it may be lent again
-     */
-    public @Nullable String run(int flags, boolean uncommitted) throws SQLException, InterruptedException {
-        if ((flags & DirtyFlags.EXPOSED) != 0) {
-            properties.anyMayChange(); // Again, since the driver may have been called after a setter.
-            evidence.noteUse();
-            if (splitsReadsFromWrites) {
-                evidence.noteOtherSessions(); // It may have gone to another server and back unseen.
-            }
-        }
-        properties.restoreNetworkTimeout();
+    private @Nullable String cleanOrClose(int flags, boolean uncommitted) throws SQLException, InterruptedException {
         rollBack(flags, uncommitted);
         if ((flags & DirtyFlags.BROKEN) != 0 && !session.holdsPrivateDatabase()) {
             throw new SQLException("The connection raised an error that means it is broken", session.failure());
@@ -178,62 +172,72 @@ public final class Cleanup {
     private @Nullable String restore(int flags) throws SQLException, InterruptedException {
         owed.endBorrow();
         if (control.isSwapped()) {
-            owed.catchUp(); // A wrapper that routes by the read-only flag then goes back to the first connection.
+            owed.catchUp(Property.READ_ONLY); // A wrapper that routes by it then goes back to the first connection.
         }
         if (control.isLocal(Property.AUTO_COMMIT)) {
             setAutoCommit(true); // The pool's own statements then open no transaction, which saves a commit.
         }
         boolean mayQuery = properties.needsRestoring() || (evidence.usesCatalog() && !evidence.showsClean(flags));
         Reason changed = judge(flags);
-        String obstacle = changed == null ? null : obstacleToReset(flags);
-        if (changed != null && obstacle != null) {
-            if (!session.holdsPrivateDatabase()) {
-                evidence.reportUndoing(flags);
-                return replaceFor(changed, obstacle);
+        String unfit = changed == null ? restoreProperties(mayQuery) : reset(changed, flags);
+        if (unfit == null) {
+            if (!owed.covers(Property.AUTO_COMMIT)) {
+                setAutoCommit(properties.startsWithAutoCommit());
             }
-            log.noteLastingChange(IRREPLACEABLE);
-            changed = null;
+            properties.forgetChanges();
+            evidence.forgetBorrow();
         }
-        boolean isSuspect = changed != null && changed != Reason.ALWAYS;
-        int effects = isSuspect ? flags | Effects.DOUBT : flags;
-        if (changed != null) {
-            effects |= properties.prepareForReset() | owed.prepareForReset((flags & DirtyFlags.EXPOSED) != 0);
-        }
+        return unfit;
+    }
+
+    /** Restores the properties that are sent at once and ends the pool's own transaction, or says why it cannot. */
+    private @Nullable String restoreProperties(boolean mayHaveQueried) throws SQLException {
         control.keepDeadline();
         Property lost = properties.restore();
-        if (lost != null && !session.holdsPrivateDatabase()) {
-            String name = lost.name().toLowerCase(Locale.ROOT).replace('_', ' ');
-            return replaceFor(
-                    Reason.SETTER,
-                    control.mayRestore(lost)
-                            ? "the driver cannot take back the " + name
-                                    + ". If connections start with none, give them one in the URL"
-                            : "a pooler is in between, so restoring the " + name + " could reach another client");
+        if (lost != null && mustReplace(Reason.SETTER, whyLost(lost))) {
+            return Reason.SETTER.clause;
         }
-        if ((mayQuery || changed != null) && !raw.getAutoCommit() && !session.showsNoTransaction()) {
+        if (mayHaveQueried && !raw.getAutoCommit() && !session.showsNoTransaction()) {
             raw.commit(); // The borrower's work is rolled back; all that is open is the pool's own.
         }
-        if (control.isSwapped()) {
-            return replaceFor(Reason.FAILOVER, "the pool has not set the other one up");
-        }
-        if (changed != null) {
+        return control.isSwapped() && mustReplace(Reason.FAILOVER, "the pool has not set the other one up")
+                ? Reason.FAILOVER.clause
+                : null;
+    }
+
+    private String whyLost(Property property) {
+        String name = property.name().toLowerCase(Locale.ROOT).replace('_', ' ');
+        return control.mayRestore(property)
+                ? "the driver cannot take back the " + name
+                        + ". If connections start with none, give them one in the URL"
+                : "a pooler is in between, so restoring the " + name + " could reach another client";
+    }
+
+    /** Resets a changed session and restores its properties, or says why it cannot. */
+    private @Nullable String reset(Reason changed, int flags) throws SQLException {
+        String obstacle = (flags & Effects.IRREVERSIBLE) != 0 ? "no reset can undo that" : evidence.whyNoReset();
+        if (obstacle != null && mustReplace(changed, obstacle)) {
             evidence.reportUndoing(flags);
-            if (!control.resetSession(effects) || (flags & Effects.IRREVERSIBLE) != 0) {
-                if (!session.holdsPrivateDatabase()) {
-                    return replaceFor(changed, "a reset could not undo all of it");
-                }
-                log.noteLastingChange(IRREPLACEABLE);
-            }
-            owed.noteReset();
-            log.noteReset(changed);
+            return changed.clause;
         }
-        if (owed.covers(Property.AUTO_COMMIT)) {
-            owed.endBorrow();
-        } else {
-            setAutoCommit(properties.startsWithAutoCommit());
+        if (evidence.whyNoReset() != null) {
+            return restoreProperties(true);
         }
-        properties.forgetChanges();
-        evidence.forgetBorrow(isSuspect);
+        int effects = flags | properties.prepareForReset() | owed.prepareForReset((flags & DirtyFlags.EXPOSED) != 0);
+        String unfit = restoreProperties(true);
+        if (unfit != null) {
+            return unfit;
+        }
+        evidence.reportUndoing(flags);
+        boolean thorough = changed != Reason.ALWAYS;
+        if (!control.resetSession(effects, thorough) && mustReplace(changed, "a reset could not undo all of it")) {
+            return changed.clause;
+        }
+        owed.noteReset();
+        if (thorough) {
+            evidence.noteThoroughReset();
+        }
+        log.noteReset(changed);
         return null;
     }
 
@@ -250,15 +254,14 @@ public final class Cleanup {
         };
     }
 
-    private @Nullable String obstacleToReset(int flags) {
-        return (flags & Effects.IRREVERSIBLE) != 0 && !session.holdsPrivateDatabase()
-                ? "no reset can undo that"
-                : evidence.whyNoReset();
-    }
-
-    private String replaceFor(Reason reason, String why) {
+    /** Logs a change that cannot be undone, and tells whether to replace the connection for it. */
+    private boolean mustReplace(Reason reason, String why) {
+        if (session.holdsPrivateDatabase()) {
+            log.noteLastingChange("the connection cannot be replaced without losing its in-memory database");
+            return false;
+        }
         log.noteReplaced(reason, why);
-        return reason.clause;
+        return true;
     }
 
     private void setAutoCommit(boolean on) throws SQLException {

@@ -207,11 +207,13 @@ public final class Evidence {
         }
     }
 
-    /** Ends a borrow that needed more than {@link #showsClean}, and whose session may have had a thorough reset. */
-    void forgetBorrow(boolean wasReset) {
+    /** Notes that nothing is left of the SQL that has been passed so far. */
+    void noteThoroughReset() {
+        passedBy = null;
+    }
+
+    /** Ends a borrow that needed more than {@link #showsClean}. */
+    void forgetBorrow() {
         change = null;
-        if (wasReset) {
-            passedBy = null;
-        }
     }
 }

@@ -322,7 +322,8 @@ public final class OwedState {
         }
     }
 
-    private void catchUp(Property property) throws SQLException {
+    /** Sends one property if it differs. The caller holds the lock, or has the connection to itself. */
+    void catchUp(Property property) throws SQLException {
         int at = property.ordinal();
         Object wanted = owed[at];
         if (wanted == null || wanted.equals(at == AUTO_COMMIT ? Boolean.valueOf(raw.getAutoCommit()) : has[at])) {
@@ -368,9 +369,6 @@ public final class OwedState {
      * @return the {@link Effects} that the reset must undo on behalf of setters
      */
     int prepareForReset(boolean exposed) throws SQLException {
-        if (control.isWrapped()) {
-            catchUp(Property.ISOLATION); // A wrapper may remember the setter's value for the connections it swaps in.
-        }
         for (Property property : ORDER) {
             if (property != Property.AUTO_COMMIT && !control.resets(property)) {
                 if (exposed) {

@@ -197,7 +197,7 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
         boolean keptWorks = false;
         try {
             if (kept != null) {
-                kept.cleanup().run(Effects.SESSION, true);
+                kept.cleanup().run(Effects.SESSION, true, 0);
                 keptWorks = true; // So a failure from here on is a mistake in the settings.
             }
             Session session = SetUp.run(this, using.spec, using.source, raw, kept == null);

@@ -171,11 +171,9 @@ public final class SessionProperties {
      */
     int prepareForReset() {
         int effects = current[Property.SCHEMA.ordinal()] == NoValue.CHANGED ? Effects.NAME_LOOKUP : 0;
-        // A wrapper may remember the setter's value for the connections it swaps in.
-        boolean remembered = control.isWrapped() && current[Property.ISOLATION.ordinal()] == NoValue.CHANGED;
         control.originals().keySet().forEach(this::mayChange);
         for (Property property : ALL) {
-            if (control.resets(property) && !(remembered && property == Property.ISOLATION)) {
+            if (control.resets(property)) {
                 current[property.ordinal()] = NoValue.NONE;
             }
         }

@@ -41,7 +41,8 @@ final class SetUp {
                 isNew,
                 mode != SessionReset.NEVER,
                 vouchedFor || KnownSources.includes(source.dataSource()),
-                vouchedFor);
+                vouchedFor,
+                spec.splitsReadsFromWrites());
         SessionControl control = database.dialect().study(raw, start);
         Session session = new Session(pool, spec, raw, control, database);
         session.commitInitSql();
