@@ -58,6 +58,11 @@
       <version>3.2</version>
     </dependency>
     <dependency>
+      <groupId>io.projectreactor.addons</groupId>
+      <artifactId>reactor-pool</artifactId>
+      <version>1.3.0</version>
+    </dependency>
+    <dependency>
       <groupId>org.jboss.threads</groupId>
       <artifactId>jboss-threads</artifactId>
       <version>3.12.0</version>
