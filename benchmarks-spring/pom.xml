@@ -29,7 +29,7 @@
   </dependencyManagement>
 
   <dependencies>
-    <!-- Only for the way it writes figures. -->
+    <!-- Only for the way it sends load and writes figures. -->
     <dependency>
       <groupId>dev.millpond</groupId>
       <artifactId>benchmarks</artifactId>

@@ -1,6 +1,7 @@
 package dev.millpond.benchmarks.app;
 
 import dev.millpond.benchmarks.load.Rounds;
+import dev.millpond.benchmarks.load.SlowLink;
 import dev.millpond.testkit.DatabaseServer;
 import dev.millpond.testkit.MariaDbServer;
 import dev.millpond.testkit.PostgresServer;

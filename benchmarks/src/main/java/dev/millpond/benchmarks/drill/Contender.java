@@ -1,13 +1,12 @@
 package dev.millpond.benchmarks.drill;
 
 import com.zaxxer.hikari.HikariDataSource;
+import dev.millpond.benchmarks.load.Jvm;
 import dev.millpond.jdbc.MillpondDataSource;
 import java.io.IOException;
-import java.lang.ProcessBuilder.Redirect;
-import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 
 /** The pools compared, each on its default settings but for the borrow timeout. */
@@ -53,17 +52,12 @@ public enum Contender {
 
     /** Starts a main class in a JVM of its own, with this contender as its first argument. */
     public Process fork(Class<?> main, Object... arguments) throws IOException {
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+        List<String> options = List.of(
                 "-XX:TieredStopAtLevel=1", // Compiling would compete with the other JVMs for the cores.
-                "-Djava.util.logging.config.file=/dev/null",
-                "-cp",
-                System.getProperty("java.class.path"),
-                main.getName(),
-                name()));
-        for (Object argument : arguments) {
-            command.add(argument.toString());
-        }
-        return new ProcessBuilder(command).redirectError(Redirect.INHERIT).start();
+                "-Djava.util.logging.config.file=/dev/null");
+        return Jvm.fork(
+                options,
+                main,
+                Stream.concat(Stream.of(name()), Stream.of(arguments)).toArray());
     }
 }

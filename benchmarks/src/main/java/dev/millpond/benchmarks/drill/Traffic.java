@@ -44,6 +44,13 @@ public final class Traffic implements AutoCloseable {
         public boolean failed() {
             return failure != null;
         }
+
+        public Request orThrow() throws SQLException {
+            if (failure != null) {
+                throw failure;
+            }
+            return this;
+        }
     }
 
     public Traffic(DataSource pool, int clients, long pauseMillis) {

@@ -3,6 +3,7 @@ package dev.millpond.benchmarks.report;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.function.DoubleBinaryOperator;
@@ -24,6 +25,19 @@ public final class Series {
     public double median() {
         List<Double> sorted = values.stream().sorted().toList();
         return (sorted.get((sorted.size() - 1) / 2) + sorted.get(sorted.size() / 2)) / 2;
+    }
+
+    /** Writes the median, then the lowest and highest figure. */
+    public String withSpread() {
+        return write(median()) + " (" + write(Collections.min(values)) + "–" + write(Collections.max(values)) + ")";
+    }
+
+    /** Returns by how much this exceeds the other in each round. */
+    public Series minus(Series other) {
+        Series differences = new Series();
+        IntStream.range(0, values.size())
+                .forEach(round -> differences.add(values.get(round) - other.values.get(round)));
+        return differences;
     }
 
     /** Writes this median over the other's, then the lowest and highest ratio in any round. */

@@ -1,5 +1,6 @@
 package dev.millpond.benchmarks.sizing;
 
+import dev.millpond.benchmarks.load.Meter;
 import dev.millpond.benchmarks.report.Series;
 import dev.millpond.thread.ThreadPool;
 import java.util.EnumMap;

@@ -1,5 +1,6 @@
 package dev.millpond.benchmarks.sizing;
 
+import dev.millpond.benchmarks.load.Clients;
 import dev.millpond.benchmarks.report.Series;
 import dev.millpond.monitor.Sizing;
 import dev.millpond.testkit.FaultProxy;

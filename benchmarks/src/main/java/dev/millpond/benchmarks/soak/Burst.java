@@ -1,8 +1,7 @@
 package dev.millpond.benchmarks.soak;
 
+import dev.millpond.benchmarks.load.Jvm;
 import dev.millpond.thread.ThreadPool;
-import java.lang.management.ManagementFactory;
-import java.lang.management.MemoryType;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 
@@ -23,7 +22,7 @@ final class Burst {
                 .queueCapacity(TASKS)
                 .keepAlive(Duration.ofMillis(200))
                 .build()) {
-            long idle = heapInUse();
+            long idle = Jvm.heapInUse();
             CountDownLatch gate = new CountDownLatch(1);
             CountDownLatch done = new CountDownLatch(TASKS);
             for (int i = 0; i < TASKS; i++) {
@@ -32,13 +31,13 @@ final class Burst {
                     done.countDown();
                 });
             }
-            long peak = heapInUse();
+            long peak = Jvm.heapInUse();
             gate.countDown();
             done.await();
             for (int i = 0; i < 100 && pool.stats().threads() > 1; i++) {
                 Thread.sleep(100);
             }
-            long after = heapInUse();
+            long after = Jvm.heapInUse();
             int threads = pool.stats().threads();
             System.out.printf(
                     "Heap in kB: %,d idle, %,d with %,d tasks queued, %,d afterwards with %d thread(s)%n",
@@ -47,14 +46,5 @@ final class Burst {
                 books.fault("the pool did not return to its idle level");
             }
         }
-    }
-
-    private static long heapInUse() {
-        System.gc();
-        // As the collection left it, so that what has been allocated since does not count.
-        return ManagementFactory.getMemoryPoolMXBeans().stream()
-                .filter(pool -> pool.getType() == MemoryType.HEAP)
-                .mapToLong(pool -> pool.getCollectionUsage().getUsed())
-                .sum();
     }
 }

@@ -16,6 +16,11 @@ class SeriesTest {
         assertThat(series(30, 10, 20).ratioTo(series(5, 20, 10))).isEqualTo("2× (0.5–6)");
     }
 
+    @Test
+    void aDifferencePairsTheFiguresOfOneRound() {
+        assertThat(series(30, 10, 20).minus(series(5, 9, 2)).withSpread()).isEqualTo("18 (1–25)");
+    }
+
     private static Series series(double... figures) {
         Series series = new Series();
         DoubleStream.of(figures).forEach(series::add);

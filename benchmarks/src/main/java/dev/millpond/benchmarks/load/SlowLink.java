@@ -1,4 +1,4 @@
-package dev.millpond.benchmarks.app;
+package dev.millpond.benchmarks.load;
 
 import dev.millpond.testkit.Loopback;
 import java.io.IOException;
@@ -7,13 +7,12 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
-import java.util.concurrent.locks.LockSupport;
 
 /**
  * A loopback proxy that adds a delay to each round trip, by holding back what clients send. The testkit's proxy would
  * add at least 2 ms on JDK 17, whose sleeps last whole milliseconds, and would charge pipelined packets one by one.
  */
-final class SlowLink implements AutoCloseable {
+public final class SlowLink implements AutoCloseable {
     private final InetAddress host = InetAddress.getAllByName(Loopback.HOST)[0];
     private final ServerSocket listener = new ServerSocket(0, 0, host);
 
@@ -21,7 +20,7 @@ final class SlowLink implements AutoCloseable {
         void run() throws IOException;
     }
 
-    SlowLink(int serverPort, Duration delay) throws IOException {
+    public SlowLink(int serverPort, Duration delay) throws IOException {
         inBackground(() -> {
             while (!listener.isClosed()) {
                 Socket client = listener.accept();
@@ -32,7 +31,7 @@ final class SlowLink implements AutoCloseable {
         });
     }
 
-    int port() {
+    public int port() {
         return listener.getLocalPort();
     }
 
@@ -50,18 +49,12 @@ final class SlowLink implements AutoCloseable {
             byte[] buffer = new byte[16_384];
             for (int count; (count = input.read(buffer)) >= 0; ) {
                 if (delayNanos > 0) {
-                    pause(delayNanos);
+                    Pause.until(System.nanoTime() + delayNanos);
                     // What was sent meanwhile did not wait for an answer, so it belongs to the same trip.
                     count += input.readNBytes(buffer, count, Math.min(input.available(), buffer.length - count));
                 }
                 to.getOutputStream().write(buffer, 0, count);
             }
-        }
-    }
-
-    private static void pause(long nanos) {
-        for (long due = System.nanoTime() + nanos, left; (left = due - System.nanoTime()) > 0; ) {
-            LockSupport.parkNanos(left);
         }
     }
 

@@ -1,4 +1,4 @@
-package dev.millpond.benchmarks.sizing;
+package dev.millpond.benchmarks.load;
 
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -8,17 +8,17 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 
 /** Threads that start together and repeat a request until closed. A request that fails spoils the experiment. */
-final class Clients implements AutoCloseable {
+public final class Clients implements AutoCloseable {
     @FunctionalInterface
-    interface Request {
+    public interface Request {
         void send() throws SQLException, InterruptedException;
     }
 
-    final Meter meter = new Meter();
+    public final Meter meter = new Meter();
     private final List<FutureTask<Boolean>> clients = new ArrayList<>();
     private volatile boolean stopped;
 
-    Clients(int count, Request request) {
+    public Clients(int count, Request request) {
         CountDownLatch start = new CountDownLatch(1);
         for (int i = 0; i < count; i++) {
             FutureTask<Boolean> client = new FutureTask<>(() -> {

@@ -1,4 +1,4 @@
-/** Timed requests, in interleaved rounds. */
+/** What the measurements share: pools, clients, links and interleaved rounds. */
 @NullMarked
 package dev.millpond.benchmarks.load;
 

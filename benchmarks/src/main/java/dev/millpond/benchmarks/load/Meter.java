@@ -1,17 +1,17 @@
-package dev.millpond.benchmarks.sizing;
+package dev.millpond.benchmarks.load;
 
 import java.util.concurrent.atomic.LongAdder;
 
 /** Counts finished work. */
-final class Meter {
+public final class Meter {
     private final LongAdder finished = new LongAdder();
 
-    void mark() {
+    public void mark() {
         finished.increment();
     }
 
     /** Waits for the given time, and returns the rate at which work finished in it. */
-    double perSecondOver(long millis) throws InterruptedException {
+    public double perSecondOver(long millis) throws InterruptedException {
         long before = finished.sum();
         long startedAt = System.nanoTime();
         Thread.sleep(millis);
