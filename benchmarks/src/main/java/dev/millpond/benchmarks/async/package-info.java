@@ -1,0 +1,5 @@
+/** A crowd of borrowers that have no threads. */
+@NullMarked
+package dev.millpond.benchmarks.async;
+
+import org.jspecify.annotations.NullMarked;
