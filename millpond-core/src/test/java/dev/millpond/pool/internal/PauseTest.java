@@ -45,6 +45,26 @@ class PauseTest {
     }
 
     @Test
+    void aPauseIsNoOverload() throws Exception {
+        TestClock clock = new TestClock();
+        Settings settings = Settings.defaults()
+                .with(PoolSettings.MAX_SIZE, 1)
+                .with(PoolSettings.TARGET_WAIT, Duration.ofMillis(20));
+        Lender<Object> lender = start("shedding", settings, clock);
+        LeasingPool<Object> pool = new LeasingPool<>(lender);
+        pool.acquire();
+        var waiter = pool.acquireAsync();
+        clock.advance(Duration.ofMillis(100));
+
+        freeze(lender, clock, Duration.ofSeconds(2));
+        clock.advance(Duration.ofMillis(100));
+
+        assertThat(pool.stats().shed()).isZero();
+        assertThat(waiter).isNotDone();
+        pool.close(Duration.ZERO);
+    }
+
+    @Test
     void aPauseOfAnHourCostsOneCheckOneMessageAndNoFalseLeak() throws Exception {
         TestClock clock = new TestClock();
         Settings settings = Settings.defaults()

@@ -24,7 +24,7 @@ public final class Lanes<T> {
     /** The most that can be lent at once, as far as is known. */
     private int capacity = Integer.MAX_VALUE;
 
-    /** How many resources there are, if reserves are kept ready. */
+    /** How many resources there are. */
     private int ready = Integer.MAX_VALUE;
 
     /** The sum of the reserves in force. */
@@ -142,12 +142,27 @@ public final class Lanes<T> {
         return unused;
     }
 
-    /** Tells whether a lane that has used up its reserve may take one more. */
-    private boolean hasSharedRoom() {
+    private int claimed() {
         int claimed = 0;
         for (Lane<T> lane : all) {
             claimed += Math.max(lane.reserve, lane.held);
         }
+        return claimed;
+    }
+
+    /** Tells whether some lane is past its reserve, and all that is idle is kept for the others. */
+    public boolean guardsReserves() {
+        return reserved > 0 && claimed() > reserved && claimed() >= ready;
+    }
+
+    /** Tells whether a lane that is under its reserve has a waiter. */
+    public boolean lacksReserve() {
+        return reserved > 0 && all.stream().anyMatch(lane -> lane.held < lane.reserve && lane.queue.size() > 0);
+    }
+
+    /** Tells whether a lane that has used up its reserve may take one more. */
+    private boolean hasSharedRoom() {
+        int claimed = claimed();
         // The first to share does not wait until the reserves have been created.
         return claimed < capacity && (claimed < ready || claimed == reserved);
     }
@@ -171,8 +186,7 @@ public final class Lanes<T> {
     }
 
     /** Returns the first waiter of the lane that may take a resource and holds the least beyond its reserve; in a tie, the older. */
-    @Nullable
-    Waiter<T> next() {
+    public @Nullable Waiter<T> next() {
         if (!counted) {
             return plain.queue.first();
         }

@@ -18,7 +18,7 @@ final class Budget<M extends Budget.Member<M>> {
     /** What a key wants a place for. */
     enum Need {
         NONE,
-        /** It has worked before, has nothing now, and is asked for. */
+        /** It has worked before, and is asked for its first resource, or for a workload's reserve. */
         FIRST,
         /** It has some, and is asked for more. */
         MORE,
@@ -37,8 +37,11 @@ final class Budget<M extends Budget.Member<M>> {
         /** Returns how long its first waiter has waited, or -1 if it has none. */
         long waitedNanos(long now);
 
-        /** Returns how long its coldest idle resource has been idle, or -1 if it has none. */
-        long idleNanos(long now);
+        /** Returns how long its coldest idle resource has been idle, or -1 if it has none that no waiter is about to take. */
+        long idleNanos(boolean evenReserved, long now);
+
+        /** Tells whether a workload waits for a resource of its reserve. */
+        boolean lacksReserve();
     }
 
     /**
@@ -294,6 +297,7 @@ final class Budget<M extends Budget.Member<M>> {
         }
         M taker = tier == null ? null : tier.queue.first();
         boolean urgent = surplus || (tier != null && tier.reach == Reach.FAIR && waited(taker, now) >= patience);
+        boolean evenReserved = taker == null || taker.lacksReserve();
         M donor = null;
         long coldest = -1;
         List<M> indebted = new ArrayList<>();
@@ -301,7 +305,7 @@ final class Budget<M extends Budget.Member<M>> {
             M owner = Objects.requireNonNull(owners.first());
             owners.add(owner.account().owning);
             boolean owes = surplus || mustGive(owner, tier, now);
-            long idle = owner == taker || owner.waitedNanos(now) >= 0 ? -1 : owner.idleNanos(now);
+            long idle = owner == taker ? -1 : owner.idleNanos(evenReserved, now);
             if (idle > coldest && (urgent || owes || idle >= COLD_NANOS)) {
                 donor = owner;
                 coldest = idle;

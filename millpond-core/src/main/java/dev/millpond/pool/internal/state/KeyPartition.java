@@ -38,7 +38,7 @@ final class KeyPartition<T> extends Partition<T> implements Budget.Member<KeyPar
 
     /** Idle reserves for every key would fill the total, and no key would ever be forgotten. */
     @Override
-    boolean keepsReservesReady() {
+    boolean keepsReservesAtRest() {
         return false;
     }
 
@@ -100,7 +100,7 @@ final class KeyPartition<T> extends Partition<T> implements Budget.Member<KeyPar
         } else if (failing || untried) {
             need = !asked ? Need.NONE : failing ? Need.PROBE : Need.NEW;
         } else {
-            need = !asked ? Need.SPARE : inventory.places() == 0 ? Need.FIRST : Need.MORE;
+            need = !asked ? Need.SPARE : inventory.places() == 0 || lacksReserve() ? Need.FIRST : Need.MORE;
         }
         return new Budget.Standing(
                 need,
@@ -117,12 +117,20 @@ final class KeyPartition<T> extends Partition<T> implements Budget.Member<KeyPar
     }
 
     @Override
-    public long idleNanos(long now) {
+    public long idleNanos(boolean evenReserved, long now) {
+        if (waiters.lanes.next() != null || (!evenReserved && waiters.lanes.guardsReserves())) {
+            return -1;
+        }
         long coldest = -1;
         for (Pooled<T> slot : table) {
             coldest = slot.state() == Slot.IDLE ? Math.max(coldest, slot.unchangedFor(now)) : coldest;
         }
         return coldest;
+    }
+
+    @Override
+    public boolean lacksReserve() {
+        return waiters.lanes.lacksReserve();
     }
 
     /** Destroys its coldest idle resource for another key. Returns false if it has none. */

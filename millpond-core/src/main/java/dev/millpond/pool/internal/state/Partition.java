@@ -474,8 +474,8 @@ public sealed class Partition<T> permits KeyPartition {
     private void fitReserves() {
         int limit = sizer.limit(limits);
         int capacity = supply.backoff.isOutage() ? Math.min(limit, Math.max(1, table.size())) : limit;
-        waiters.lanes.fit(limits.max(), capacity, keepsReservesReady() ? table.size() : Integer.MAX_VALUE);
-        sizer.growth.keepReady(keepsReservesReady() ? waiters.lanes.reserved() : 0);
+        waiters.lanes.fit(limits.max(), capacity, table.size());
+        sizer.growth.keepReady(keepsReservesAtRest() ? waiters.lanes.reserved() : 0);
     }
 
     /** Lets a newcomer that no check will serve wait, or turns it away. */
@@ -622,8 +622,9 @@ public sealed class Partition<T> permits KeyPartition {
     private Sizer.Load load(Census census, int used, long borrows, long now) {
         // Threads spread over slots only as far as they collide, so the slots used show a peak between two ticks.
         int peak = limits.rotating() || is(Gate.LABELLED) ? census.busy() : Math.max(census.busy(), used);
-        int reserved =
-                keepsReservesReady() ? Math.min(waiters.lanes.unusedReserves(), table.size() - census.busy()) : 0;
+        int reserved = keepsReservesAtRest() || census.busy() > 0
+                ? Math.min(waiters.lanes.unusedReserves(), table.size() - census.busy())
+                : 0;
         return new Sizer.Load(
                 inventory.kept(),
                 creating(),
@@ -767,8 +768,8 @@ public sealed class Partition<T> permits KeyPartition {
         return true;
     }
 
-    /** Tells whether to keep resources open for unused reserves, and not only room. */
-    boolean keepsReservesReady() {
+    /** Tells whether to keep the reserves ready even while nothing is lent. */
+    boolean keepsReservesAtRest() {
         return true;
     }
 
