@@ -22,7 +22,7 @@ class CheckIT {
                     folder.resolve("pools.yaml"), """
                     pools:
                       orders: { type: jdbc, url: "%s", username: shop, password: "${SECRET}", max-size: 20 }
-                      plain: { type: socket, host: %s, port: %d }
+                      plain: { type: socket, host: %s, port: %d, workloads: { web: { reserve: 3 } } }
                       web: { type: threads, keep-alive: 30 s }
                     """.formatted(postgres.jdbcUrl(), postgres.host(), postgres.port()));
 
@@ -32,6 +32,7 @@ class CheckIT {
                     .containsPattern("max-size +20\\R")
                     .containsPattern("min-size +1 +\\(default\\)")
                     .containsPattern("password +\\*{4}\\R")
+                    .containsPattern("workloads +\\{web: \\{reserve: 3}}\\R")
                     .containsPattern("keep-alive +30s\\R")
                     .containsPattern("ok +orders")
                     .contains("3 pools tried, none failed")

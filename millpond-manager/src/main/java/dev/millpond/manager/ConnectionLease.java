@@ -24,12 +24,12 @@ final class ConnectionLease<T> implements Lease<T> {
         this.type = type;
     }
 
-    static <T> Lease<T> acquire(ManagedPool managed, Class<T> type) throws InterruptedException {
+    static <T> Lease<T> acquire(ManagedPool managed, DataSource source, Class<T> type) throws InterruptedException {
         if (Thread.interrupted()) {
             throw new InterruptedException("Interrupted before borrowing");
         }
         try {
-            return new ConnectionLease<>(managed.running, ((DataSource) managed.pool()).getConnection(), type);
+            return new ConnectionLease<>(managed.running, source.getConnection(), type);
         } catch (SQLException failure) {
             if (Thread.interrupted()) {
                 throw new InterruptedException(failure.getMessage());

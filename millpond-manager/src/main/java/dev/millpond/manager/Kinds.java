@@ -1,11 +1,15 @@
 package dev.millpond.manager;
 
+import dev.millpond.config.Setting;
 import dev.millpond.config.internal.Spelling;
 import dev.millpond.kind.PoolKind;
+import dev.millpond.pool.PoolSettings;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.Set;
@@ -16,6 +20,10 @@ final class Kinds {
     /** Millpond's kinds that come in modules of their own. */
     private static final Set<String> SEPARATE = Set.of("jdbc", "socket", "corba", "tuxedo");
 
+    /** Common settings that are younger than the file's format. A user's kind may have its own of the same name. */
+    private static final Set<Setting<?>> YIELDING =
+            Set.of(PoolSettings.TARGET_WAIT, PoolSettings.OVERLOAD_AFTER, PoolSettings.WORKLOADS);
+
     private final ClassLoader loader;
     private final List<PoolKind> kinds = new ArrayList<>();
 
@@ -24,6 +32,18 @@ final class Kinds {
         kinds.add(new ThreadsKind());
         ServiceLoader.load(PoolKind.class, loader).forEach(kinds::add);
         kinds.sort(Comparator.comparing(PoolKind::type));
+    }
+
+    /** Returns the setting that each key of a file means. */
+    static Map<String, Setting<?>> byNormalName(List<Setting<?>> settings) {
+        Map<String, Setting<?>> byName = new LinkedHashMap<>();
+        for (Setting<?> setting : settings) {
+            byName.merge(
+                    Spelling.normal(setting.name()),
+                    setting,
+                    (first, later) -> YIELDING.contains(later) ? first : later);
+        }
+        return byName;
     }
 
     List<PoolKind> all() {

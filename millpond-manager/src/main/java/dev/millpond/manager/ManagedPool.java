@@ -1,19 +1,28 @@
 package dev.millpond.manager;
 
+import static dev.millpond.pool.PoolSettings.WORKLOADS;
+
 import dev.millpond.config.Setting;
+import dev.millpond.config.SettingGroups;
 import dev.millpond.config.Settings;
+import dev.millpond.config.SettingsException;
 import dev.millpond.kind.RunningPool;
 import dev.millpond.monitor.MonitoredPool;
 import dev.millpond.monitor.PoolStats;
 import dev.millpond.monitor.Sizing;
+import dev.millpond.pool.Pool;
 import dev.millpond.pool.PoolControl;
 import dev.millpond.pool.PoolSettings;
+import dev.millpond.pool.WorkloadSettings;
 import dev.millpond.thread.ThreadPool;
 import dev.millpond.thread.ThreadPoolSettings;
 import dev.millpond.thread.ThreadPoolStats;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 
 /** A running pool, and the definition that it runs by. */
@@ -25,6 +34,9 @@ final class ManagedPool {
     final RunningPool running;
     private volatile PoolDefinition definition;
     private volatile boolean closed;
+
+    /** Workloads that code added, as they were before a removal or a failed reload. The next change restores them. */
+    private volatile SettingGroups shelved = SettingGroups.NONE;
 
     private ManagedPool(PoolDefinition definition, RunningPool running) {
         this.definition = definition;
@@ -62,23 +74,67 @@ final class ManagedPool {
         try (ContextLoader context = new ContextLoader(definition.loader)) {
             running.checkChange(next.settings());
         }
+        checkRoomForAddedWorkloads(next);
+    }
+
+    private void checkRoomForAddedWorkloads(PoolDefinition next) {
+        SettingGroups added = addedByCode();
+        try {
+            PoolSettings.check(keeping(added, next.settings()));
+        } catch (SettingsException noRoom) {
+            throw new IllegalArgumentException(
+                    noRoom.message(Setting::key) + ", with those that code added: " + WORKLOADS.show(added), noRoom);
+        }
     }
 
     /** Applies a definition, and tells whether it changed anything. */
     boolean change(PoolDefinition next) {
         boolean differs = !next.differencesFrom(definition).isEmpty();
         if (differs) {
-            try (ContextLoader context = new ContextLoader(definition.loader)) {
-                running.reconfigure(next.settings());
+            // A pool adds workloads under its own monitor, so none is lost between the reading and the writing.
+            synchronized (pool()) {
+                try (ContextLoader context = new ContextLoader(definition.loader)) {
+                    running.reconfigure(keeping(addedByCode(), next.settings()));
+                }
             }
         }
         definition = next;
+        shelved = SettingGroups.NONE;
         return differs;
+    }
+
+    /** Returns what undoes the next {@link #change}. */
+    Runnable undoing() {
+        PoolDefinition previous = definition;
+        SettingGroups added = addedByCode();
+        return () -> {
+            shelved = added;
+            change(previous);
+        };
+    }
+
+    /** Returns the pool's workloads that its definition does not name. */
+    private SettingGroups addedByCode() {
+        Optional<Settings> live =
+                pool() instanceof Pool<?> generic ? Optional.of(generic.settings()) : BeanMethods.settings(pool());
+        Map<String, Settings> added = new LinkedHashMap<>(
+                live.orElse(Settings.defaults()).get(WORKLOADS).byName());
+        added.keySet().removeAll(definition.settings().get(WORKLOADS).byName().keySet());
+        added.putAll(shelved.byName());
+        return new SettingGroups(added);
+    }
+
+    /** Returns the settings with further workloads, which yield to any of the same name. */
+    private static Settings keeping(SettingGroups added, Settings settings) {
+        Map<String, Settings> all = new LinkedHashMap<>(settings.get(WORKLOADS).byName());
+        added.byName().forEach(all::putIfAbsent);
+        return all.isEmpty() ? settings : settings.with(WORKLOADS, new SettingGroups(all));
     }
 
     /** Has a removed pool keep no resource or thread that is not in use. A later {@link #change} undoes it. */
     void keepNothingIdle() {
-        Settings lean = definition.settings();
+        SettingGroups added = addedByCode();
+        Settings lean = unreserved(keeping(added, definition.settings()));
         if (runsTasks()) {
             lean = unfixed(lean, ThreadPoolSettings.SIZING)
                     .with(ThreadPoolSettings.MIN_THREADS, 0)
@@ -91,9 +147,17 @@ final class ManagedPool {
         }
         try {
             change(definition.with(lean));
+            shelved = added;
         } catch (RuntimeException | LinkageError failure) {
             LOG.log(Level.WARNING, "Pool " + definition.name() + " failed to shrink: " + definition.describe(failure));
         }
+    }
+
+    private static Settings unreserved(Settings settings) {
+        Map<String, Settings> workloads =
+                new LinkedHashMap<>(settings.get(WORKLOADS).byName());
+        workloads.replaceAll((name, own) -> own.with(WorkloadSettings.RESERVE, 0));
+        return workloads.isEmpty() ? settings : settings.with(WORKLOADS, new SettingGroups(workloads));
     }
 
     private static Settings unfixed(Settings settings, Setting<Sizing> sizing) {

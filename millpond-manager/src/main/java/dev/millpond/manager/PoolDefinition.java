@@ -49,7 +49,7 @@ public final class PoolDefinition {
 
     /** Returns every setting that has a value or a default, in its kind's order. */
     public List<EffectiveSetting> effectiveSettings() {
-        return kind.settings().stream()
+        return Kinds.byNormalName(kind.settings()).values().stream()
                 .flatMap(setting -> settings.show(setting).stream()
                         .map(value -> new EffectiveSetting(setting.key(), value, settings.isSet(setting))))
                 .toList();

@@ -24,7 +24,8 @@ import javax.sql.DataSource;
  * Runs the named pools of one configuration, and owns them: close the manager, not its pools. All methods are
  * thread-safe, and looking up a pool never waits for a reload.
  *
- * <p>A look-up throws {@link IllegalArgumentException} if there is no pool of that name, or it is of another kind.
+ * <p>A look-up throws {@link IllegalArgumentException} if there is no pool or workload of that name, or the pool is of
+ * another kind.
  */
 public final class PoolManager implements AutoCloseable {
     /** Held for a whole reload, probes included. Taken before {@link #lock}. */
@@ -95,6 +96,11 @@ public final class PoolManager implements AutoCloseable {
         return get(name, DataSource.class);
     }
 
+    /** Returns the way to borrow for one workload of a pool of type {@code jdbc}. */
+    public DataSource dataSource(String name, String workload) {
+        return BeanMethods.workload(dataSource(name), workload);
+    }
+
     /** Returns a pool of type {@code threads}. */
     public ThreadPool threadPool(String name) {
         return get(name, ThreadPool.class);
@@ -117,10 +123,19 @@ public final class PoolManager implements AutoCloseable {
     /** Borrows from a pool as {@link Pool#acquire()} does. A {@code jdbc} pool lends {@link Connection}. */
     public <T> Lease<T> acquire(String name, Class<T> resourceType) throws InterruptedException {
         ManagedPool managed = find(name);
-        if (managed.pool() instanceof DataSource && resourceType.isAssignableFrom(Connection.class)) {
-            return ConnectionLease.acquire(managed, resourceType);
+        if (managed.pool() instanceof DataSource source && resourceType.isAssignableFrom(Connection.class)) {
+            return ConnectionLease.acquire(managed, source, resourceType);
         }
         return pool(name, resourceType).acquire();
+    }
+
+    /** As {@link #acquire(String, Class)}, for one of the pool's workloads. */
+    public <T> Lease<T> acquire(String name, String workload, Class<T> resourceType) throws InterruptedException {
+        ManagedPool managed = find(name);
+        if (managed.pool() instanceof DataSource source && resourceType.isAssignableFrom(Connection.class)) {
+            return ConnectionLease.acquire(managed, BeanMethods.workload(source, workload), resourceType);
+        }
+        return pool(name, resourceType).workload(workload).acquire();
     }
 
     /** Says that a leased resource is broken; see {@link Lease#repair}. */
@@ -181,7 +196,8 @@ public final class PoolManager implements AutoCloseable {
     /**
      * Makes the running pools match a configuration, with no failed request. Pools that stay remain the same objects.
      * Before a working pool gets a new address or login, one resource is opened with it, which may take up to its
-     * {@code acquireTimeout}. A removed pool lets go of what is idle, and goes on serving those who hold it.
+     * {@code acquireTimeout}. A removed pool lets go of what is idle, and goes on serving those who hold it. Workloads
+     * that code added stay, unless the configuration names them.
      *
      * @throws ConfigException if it has mistakes, changes a pool's type, or that resource fails; nothing was changed
      * @throws IllegalStateException if the manager is closed

@@ -69,9 +69,7 @@ final class PoolReader {
         Entry type = entries.remove("type");
         Optional<PoolKind> kind = type == null ? reportNoType(entries) : kind(type);
         // With no kind to go by, the settings that most kinds share can still be checked.
-        kind.map(PoolKind::settings)
-                .orElse(PoolSettings.ALL)
-                .forEach(setting -> declared.put(Spelling.normal(setting.name()), setting));
+        declared.putAll(Kinds.byNormalName(kind.map(PoolKind::settings).orElse(PoolSettings.ALL)));
         entries.forEach((key, entry) -> {
             Setting<?> setting = declared.get(key);
             if (setting != null) {

@@ -1,5 +1,8 @@
 package dev.millpond.manager;
 
+import static dev.millpond.pool.PoolSettings.WORKLOADS;
+
+import dev.millpond.config.SettingGroups;
 import dev.millpond.monitor.Health;
 import dev.millpond.pool.PoolControl;
 import dev.millpond.pool.PoolException;
@@ -21,7 +24,10 @@ final class Reload {
 
     private final Map<String, ManagedPool> after = new LinkedHashMap<>();
     private final List<ManagedPool> started = new ArrayList<>();
-    private final List<String> changed = new ArrayList<>();
+
+    /** With the definitions that they had. */
+    private final Map<String, PoolDefinition> changed = new LinkedHashMap<>();
+
     private final Deque<Runnable> undo = new ArrayDeque<>();
 
     Reload(Map<String, ManagedPool> before, PoolConfig config, Retirement retirement) {
@@ -109,9 +115,9 @@ final class Reload {
         ManagedPool pool = after.get(next.name());
         if (pool != null) {
             PoolDefinition previous = pool.definition();
-            undo.push(() -> pool.change(previous));
+            undo.push(pool.undoing());
             if (pool.change(next) && before.containsKey(next.name())) {
-                changed.add(next.name());
+                changed.put(next.name(), previous);
             }
         }
     }
@@ -147,7 +153,19 @@ final class Reload {
         List<String> added = after.keySet().stream()
                 .filter(name -> !before.containsKey(name))
                 .toList();
-        return new Changes(added, changed, removed);
+        config.pools().forEach(next -> logWorkloads(changed.getOrDefault(next.name(), next), next));
+        return new Changes(added, List.copyOf(changed.keySet()), removed);
+    }
+
+    private static void logWorkloads(PoolDefinition previous, PoolDefinition next) {
+        SettingGroups from = previous.settings().get(WORKLOADS);
+        SettingGroups to = next.settings().get(WORKLOADS);
+        if (!from.equals(to)) {
+            ManagedPool.LOG.log(
+                    System.Logger.Level.INFO,
+                    "Pool " + next.name() + ": a reload changed its workloads from " + WORKLOADS.show(from) + " to "
+                            + WORKLOADS.show(to));
+        }
     }
 
     private void report(PoolDefinition pool, String message) {

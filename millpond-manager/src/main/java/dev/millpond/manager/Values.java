@@ -35,6 +35,9 @@ final class Values {
      * @throws SettingsException if the value is out of range
      */
     <T> Optional<T> read(Setting<T> setting, Node node, String label) {
+        if (!setting.members().isEmpty()) {
+            return Optional.of(setting.type().cast(new GroupsReader(setting, label, this, mistakes).read(node)));
+        }
         if (setting.type() == Map.class) {
             Map<String, String> map = new LinkedHashMap<>();
             return flatten(node, "", label, map) ? Optional.of(setting.type().cast(map)) : Optional.empty();

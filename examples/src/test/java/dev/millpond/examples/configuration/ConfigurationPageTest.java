@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.millpond.config.Setting;
+import dev.millpond.config.SettingGroups;
 import dev.millpond.config.Settings;
 import dev.millpond.manager.ConfigReader;
 import dev.millpond.manager.PoolConfig;
@@ -12,6 +13,7 @@ import dev.millpond.manager.PoolManager;
 import dev.millpond.pool.Pool;
 import dev.millpond.pool.PoolBuilder;
 import dev.millpond.pool.PoolSettings;
+import dev.millpond.pool.Workload;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -30,6 +32,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** The configuration page says what the code does. */
 class ConfigurationPageTest {
+    private static final Workload WEB = Workload.named("web").withReserve(3).withTimeout(Duration.ofSeconds(7));
+
     private static String page() throws IOException {
         return Files.readString(Path.of("..", "docs", "configuration.md"));
     }
@@ -58,8 +62,12 @@ class ConfigurationPageTest {
         T usual = setting.defaultValue().orElseThrow();
         T value = another(setting);
         PoolBuilder<Hasher> builder = Pool.ofItems(Hasher::new);
-        Class<?> parameter = MethodType.methodType(setting.type()).unwrap().returnType();
-        PoolBuilder.class.getMethod(setting.name(), parameter).invoke(builder, value);
+        if (setting.equals(PoolSettings.WORKLOADS)) {
+            builder.workloads(WEB);
+        } else {
+            Class<?> parameter = MethodType.methodType(setting.type()).unwrap().returnType();
+            PoolBuilder.class.getMethod(setting.name(), parameter).invoke(builder, value);
+        }
         String file = "pools: { p: { type: " + Hasher.class.getName() + ", " + setting.key() + ": %s } }";
 
         try (Pool<Hasher> built = builder.build();
@@ -80,7 +88,7 @@ class ConfigurationPageTest {
     private static <T> T another(Setting<T> setting) {
         List<?> candidates = setting.type().isEnum()
                 ? List.of(setting.type().getEnumConstants())
-                : List.of(3, Duration.ofSeconds(7), true, false);
+                : List.of(3, Duration.ofSeconds(7), true, false, SettingGroups.NONE.with(WEB.name(), WEB.settings()));
         return candidates.stream()
                 .filter(setting.type()::isInstance)
                 .map(setting.type()::cast)
@@ -92,7 +100,7 @@ class ConfigurationPageTest {
     @Test
     void everyFileShownIsSoundButTheOneWhoseMistakesAreShown() throws Exception {
         List<String> files = blocks("yaml");
-        assertThat(files).hasSize(4).first().isEqualTo(Files.readString(Path.of("pools.yaml")));
+        assertThat(files).hasSize(5).first().isEqualTo(Files.readString(Path.of("pools.yaml")));
         String report = blocks("text").get(0).strip();
 
         for (String file : files) {
