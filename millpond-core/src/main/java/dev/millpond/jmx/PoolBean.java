@@ -1,8 +1,17 @@
 package dev.millpond.jmx;
 
+import dev.millpond.config.Setting;
+import dev.millpond.config.SettingsException;
 import dev.millpond.monitor.SizeChange;
+import dev.millpond.monitor.WorkloadStats;
 import dev.millpond.pool.PoolControl;
+import dev.millpond.pool.Workload;
+import dev.millpond.pool.WorkloadSettings;
+import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Answers JMX from a resource pool. */
 class PoolBean implements PoolMXBean {
@@ -88,6 +97,31 @@ class PoolBean implements PoolMXBean {
     }
 
     @Override
+    public long getShed() {
+        return pool.stats().shed();
+    }
+
+    @Override
+    public Map<String, WorkloadFigures> getWorkloads() {
+        Map<String, WorkloadFigures> byName = new LinkedHashMap<>();
+        pool.stats().workloads().forEach(each -> byName.put(each.name(), figures(each)));
+        return byName;
+    }
+
+    private static WorkloadFigures figures(WorkloadStats of) {
+        return new WorkloadFigures(
+                of.reserve(),
+                of.max(),
+                of.inUse(),
+                of.waiting(),
+                of.borrows(),
+                of.timeouts(),
+                of.refused(),
+                of.shed(),
+                of.totalWait().toMillis());
+    }
+
+    @Override
     public long getCreated() {
         return pool.stats().created();
     }
@@ -137,7 +171,46 @@ class PoolBean implements PoolMXBean {
 
     @Override
     public void resize(int min, int max) {
-        pool.resize(min, max);
+        try {
+            pool.resize(min, max);
+        } catch (SettingsException refused) {
+            throw forAConsole(refused.getMessage());
+        }
+    }
+
+    @Override
+    public void setWorkload(String name, int reserve, int max, String timeout, String targetWait) {
+        try {
+            Workload workload = Workload.named(name).withReserve(reserve);
+            workload = max == 0 ? workload : workload.withMax(max);
+            workload = time(WorkloadSettings.TIMEOUT, timeout)
+                    .map(workload::withTimeout)
+                    .orElse(workload);
+            workload = time(WorkloadSettings.TARGET_WAIT, targetWait)
+                    .map(workload::withTargetWait)
+                    .orElse(workload);
+            pool.addWorkload(workload);
+        } catch (SettingsException refused) {
+            throw forAConsole(refused.getMessage());
+        }
+    }
+
+    private static Optional<Duration> time(Setting<Duration> setting, @Nullable String text) {
+        try {
+            return text == null || text.isBlank() ? Optional.empty() : Optional.of(setting.parse(text));
+        } catch (IllegalArgumentException refused) {
+            throw forAConsole(setting + ": " + refused.getMessage());
+        }
+    }
+
+    /** A remote console lacks Millpond's classes, so it could not read one as the exception or its cause. */
+    private static IllegalArgumentException forAConsole(@Nullable String message) {
+        return new IllegalArgumentException(message);
+    }
+
+    @Override
+    public void removeWorkload(String name) {
+        pool.removeWorkload(name);
     }
 
     @Override

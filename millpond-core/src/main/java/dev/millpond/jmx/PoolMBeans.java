@@ -7,6 +7,7 @@ import dev.millpond.pool.KeyedPool;
 import dev.millpond.pool.PoolControl;
 import dev.millpond.thread.ThreadPool;
 import java.lang.management.ManagementFactory;
+import java.util.List;
 import java.util.regex.Pattern;
 import javax.management.InstanceAlreadyExistsException;
 import javax.management.InstanceNotFoundException;
@@ -111,7 +112,12 @@ public final class PoolMBeans {
 
         @Override
         protected String getParameterName(MBeanOperationInfo operation, MBeanParameterInfo parameter, int index) {
-            return operation.getName().endsWith("Key") ? "key" : index == 0 ? "min" : "max";
+            List<String> names = switch (operation.getName()) {
+                case "resize" -> List.of("min", "max");
+                case "setWorkload", "removeWorkload" -> List.of("name", "reserve", "max", "timeout", "targetWait");
+                default -> List.of("key");
+            };
+            return names.get(index);
         }
     }
 }

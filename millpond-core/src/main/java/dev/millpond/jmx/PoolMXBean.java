@@ -46,8 +46,14 @@ public interface PoolMXBean {
     /** Returns the borrows that reached their deadline. */
     long getTimeouts();
 
-    /** Returns the borrows refused at once. */
+    /** Returns the borrows refused before their deadline. */
     long getRefused();
+
+    /** Returns those of the refused borrows that were shed in an overload. */
+    long getShed();
+
+    /** Returns each workload by name; none if the pool has been given none. */
+    Map<String, WorkloadFigures> getWorkloads();
 
     /** Returns the resources created. */
     long getCreated();
@@ -78,6 +84,18 @@ public interface PoolMXBean {
 
     /** Changes both limits in one step. */
     void resize(int min, int max);
+
+    /**
+     * Adds a workload, or replaces all settings of the one of this name.
+     *
+     * @param max 0 for no maximum of its own
+     * @param timeout a time such as {@code 5s}, or "" for the pool's
+     * @param targetWait a time, "0" for no shedding, or "" for the pool's
+     */
+    void setWorkload(String name, int reserve, int max, String timeout, String targetWait);
+
+    /** Removes a workload. Its holders, waiters and later borrowers count as the default workload's. */
+    void removeWorkload(String name);
 
     /** Replaces every resource: idle ones now, lent ones when they come back. */
     void renew();

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import dev.millpond.pool.KeyedPool;
 import dev.millpond.pool.Lease;
 import dev.millpond.pool.Pool;
+import dev.millpond.pool.PoolSettings;
 import dev.millpond.thread.ThreadPool;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -120,14 +121,19 @@ class PoolMBeansTest {
     }
 
     @Test
-    void namesTheParametersOfResize() throws Exception {
+    void namesTheParametersOfOperations() throws Exception {
         try (Pool<Object> pool = pool("jmx-parameters")) {
             assertThat(Arrays.stream(SERVER.getMBeanInfo(
                                             PoolMBeans.register(pool).name())
                                     .getOperations())
-                            .flatMap(operation -> Arrays.stream(operation.getSignature()))
-                            .map(MBeanParameterInfo::getName))
-                    .containsExactly("min", "max");
+                            .filter(operation -> operation.getSignature().length > 0)
+                            .map(operation -> Arrays.stream(operation.getSignature())
+                                    .map(MBeanParameterInfo::getName)
+                                    .toList()))
+                    .containsExactlyInAnyOrder(
+                            List.of("min", "max"),
+                            List.of("name"),
+                            List.of("name", "reserve", "max", "timeout", "targetWait"));
         }
     }
 
@@ -186,6 +192,36 @@ class PoolMBeansTest {
                         .asString()
                         .doesNotContain("hunter2");
             }
+        }
+    }
+
+    @Test
+    void setsShowsAndRemovesAWorkload() throws Exception {
+        String name = "a,b=\"*\" 池";
+        try (Pool<Object> pool = pool("jmx-workloads")) {
+            PoolMXBean bean = proxy(PoolMBeans.register(pool).name());
+            assertThat(bean.getWorkloads()).isEmpty();
+
+            bean.setWorkload(name, 1, 2, "5 min", "");
+            try (Lease<Object> lease = pool.workload(name).acquire()) {
+                WorkloadFigures figures = bean.getWorkloads().get(name);
+                assertThat(figures).isEqualTo(new WorkloadFigures(1, 2, 1, 0, 1, 0, 0, 0, figures.totalWaitMillis()));
+            }
+            assertThat(pool.settings().show(PoolSettings.WORKLOADS))
+                    .contains("{" + name + ": {max: 2, reserve: 1, timeout: 5min}}");
+            bean.setWorkload(name, 0, 0, "", "20ms");
+            assertThat(pool.settings().show(PoolSettings.WORKLOADS))
+                    .contains("{" + name + ": {reserve: 0, target-wait: 20ms}}");
+
+            // A remote console can read only the JDK's exceptions.
+            assertThatThrownBy(() -> bean.setWorkload("web", 4, 0, "", ""))
+                    .isExactlyInstanceOf(IllegalArgumentException.class)
+                    .hasNoCause()
+                    .hasMessageContaining("reserves");
+            assertThatThrownBy(() -> bean.setWorkload("web", 0, 0, "5", "")).hasMessageStartingWith("timeout: ");
+
+            bean.removeWorkload(name);
+            assertThat(bean.getWorkloads()).isEmpty();
         }
     }
 }

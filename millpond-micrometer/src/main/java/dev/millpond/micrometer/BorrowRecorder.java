@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * themselves until the pool has been busy for a second. Then they leave their samples in a buffer, and a thread records them
  * until the pool is quiet again.
  */
-final class BorrowRecorder implements BorrowTimer {
+final class BorrowRecorder implements BorrowTimer, Meters.Follower {
     /** A pool is busy while it lends this many times in a second, or more. */
     static final int BUSY_BORROWS = 1000;
 
@@ -126,7 +126,8 @@ final class BorrowRecorder implements BorrowTimer {
     }
 
     /** Records every sample so far, on the calling thread. */
-    void flush() {
+    @Override
+    public void flush() {
         SampleBuffer current = buffer;
         if (current != null) {
             current.flush();
@@ -134,7 +135,8 @@ final class BorrowRecorder implements BorrowTimer {
     }
 
     /** Records every sample so far, and ends the thread. */
-    void close() {
+    @Override
+    public void close() {
         Thread last;
         synchronized (this) {
             closed = true;

@@ -37,11 +37,18 @@ final class Meters {
     /** Also keeps what counters read alive, since the registry holds that weakly. */
     private final List<Registered> registered = new CopyOnWriteArrayList<>();
 
-    private volatile @Nullable BorrowRecorder recorder;
+    private final List<Follower> followers = new CopyOnWriteArrayList<>();
+
+    /** A source of figures that lags behind the pool until it is flushed. */
+    interface Follower {
+        void flush();
+
+        void close();
+    }
 
     private record Claim(MeterRegistry registry, String family, String name, Tags tags) {}
 
-    private record Registered(Meter meter, Object source) {}
+    private record Registered(Group group, Meter meter, Object source) {}
 
     private Meters(MeterRegistry registry, MonitoredPool pool, Options options, String suffix) {
         this.registry = registry;
@@ -67,10 +74,7 @@ final class Meters {
 
     private void publish(Claim claim, Consumer<Meters> declaration) {
         Runnable withdraw = () -> {
-            BorrowRecorder last = recorder;
-            if (last != null) {
-                last.close();
-            }
+            followers.forEach(Follower::close);
             registered.forEach(each -> registry.remove(each.meter));
             OWNERS.remove(claim);
         };
@@ -88,16 +92,13 @@ final class Meters {
         });
     }
 
-    /** Has the recorder flushed whenever a gauge is read, which is the only sign of a scrape, and closed with the pool. */
-    void keepUpWith(BorrowRecorder borrows) {
-        recorder = borrows;
+    /** Has the follower flushed whenever a gauge is read, which is the only sign of a scrape, and closed with the pool. */
+    void keepUpWith(Follower follower) {
+        followers.add(follower);
     }
 
     private double readGauge(DoubleSupplier value) {
-        BorrowRecorder current = recorder;
-        if (current != null) {
-            current.flush();
-        }
+        followers.forEach(Follower::flush);
         return value.getAsDouble();
     }
 
@@ -136,13 +137,21 @@ final class Meters {
             return new Group(prefix, tags.and(key, value));
         }
 
+        /** Takes this group's meters out of the registry. */
+        void remove() {
+            List<Registered> own =
+                    registered.stream().filter(each -> each.group == this).toList();
+            registered.removeAll(own);
+            own.forEach(each -> registry.remove(each.meter));
+        }
+
         void gauge(String name, @Nullable String unit, String meaning, DoubleSupplier value) {
             Gauge gauge = Gauge.builder(prefix + name, value, Meters.this::readGauge)
                     .baseUnit(unit)
                     .description(meaning)
                     .tags(tags)
                     .register(registry);
-            registered.add(new Registered(gauge, value));
+            registered.add(new Registered(this, gauge, value));
         }
 
         void sampledTimer(String name, String meaning, Supplier<SampledTimes> times) {
@@ -156,7 +165,7 @@ final class Meters {
                     .description(meaning)
                     .tags(tags)
                     .register(registry);
-            registered.add(new Registered(timer, times));
+            registered.add(new Registered(this, timer, times));
         }
 
         void counter(String name, @Nullable String unit, String meaning, DoubleSupplier value) {
@@ -165,13 +174,13 @@ final class Meters {
                     .description(meaning)
                     .tags(tags)
                     .register(registry);
-            registered.add(new Registered(counter, value));
+            registered.add(new Registered(this, counter, value));
         }
 
         Timer timer(String name, String meaning) {
             Timer timer =
                     Timer.builder(prefix + name).description(meaning).tags(tags).register(registry);
-            registered.add(new Registered(timer, timer));
+            registered.add(new Registered(this, timer, timer));
             return timer;
         }
     }

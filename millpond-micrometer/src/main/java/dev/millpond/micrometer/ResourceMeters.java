@@ -21,7 +21,11 @@ final class ResourceMeters {
     private ResourceMeters() {}
 
     static void declare(PoolControl pool, Meters meters) {
-        List<Group> groups = new ArrayList<>(List.of(own(pool, meters.own(FAMILY))));
+        Group own = own(pool, meters.own(FAMILY));
+        WorkloadMeters workloads = new WorkloadMeters(pool, own);
+        meters.keepUpWith(workloads);
+        workloads.flush();
+        List<Group> groups = new ArrayList<>(List.of(own));
         if (meters.options().compatible()) {
             groups.add(likeHikari(pool, meters.compatible("hikaricp.connections", "pool")));
         }
@@ -75,8 +79,10 @@ final class ResourceMeters {
                 (double) pool.stats().borrows());
         own.counter(".timeouts", null, "Borrows that reached their deadline", () ->
                 (double) pool.stats().timeouts());
-        own.counter(".refused", null, "Borrows refused at once", () ->
+        own.counter(".refused", null, "Borrows refused before their deadline", () ->
                 (double) pool.stats().refused());
+        own.counter(".shed", null, "Borrows refused in an overload", () ->
+                (double) pool.stats().shed());
         own.counter(".destroyed", null, "Resources destroyed", () ->
                 (double) pool.stats().destroyed());
         own.counter(".broken", null, "Resources found broken", () ->
