@@ -11,11 +11,14 @@ import dev.millpond.manager.PoolManager;
 import dev.millpond.pool.Lease;
 import dev.millpond.pool.Pool;
 import dev.millpond.pool.RemoteFactory;
+import dev.millpond.pool.Workload;
 import dev.millpond.testkit.FaultProxy;
 import dev.millpond.testkit.ManualClock;
 import java.time.Duration;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -211,5 +214,36 @@ class CorbaPoolTest {
                 .hasMessageContaining("an IOR, a corbaloc or a corbaname");
         assertThatThrownBy(() -> accounts().orbProperties(Map.of("ORBInitRef.NameService", page)))
                 .hasMessageContaining("no http");
+    }
+
+    @Test
+    void anAsynchronousEndLeavesAnInertProxyAndPassesOnNoCall() throws Exception {
+        int before = balance();
+        try (Pool<Account> pool = accounts()
+                .callTimeout(Duration.ZERO)
+                .pool()
+                .maxSize(1)
+                .workloads(Workload.named("web"))
+                .clock(new ManualClock())
+                .build()) {
+            Lease<Account> lease = pool.workload("web").acquireAsync().get();
+            Account ended = lease.get();
+            lease.closeWithoutWaiting();
+            assertThatThrownBy(() -> ended.deposit(0)).isInstanceOf(BAD_INV_ORDER.class);
+            assertThat(pool.stats().broken()).isZero();
+
+            CompletableFuture<Void> work = new CompletableFuture<>();
+            CompletableFuture<Void> cut = pool.workload("web").callAsync(account -> {
+                new Thread(new FutureTask<>(account::hang, true)).start();
+                return work;
+            });
+            await().atMost(PATIENCE).until(() -> balance() > before);
+            work.completeExceptionally(new TimeoutException());
+
+            assertThatThrownBy(cut::get).hasCauseInstanceOf(TimeoutException.class);
+            assertThat(pool.stats().broken()).isEqualTo(1);
+            assertThat(pool.<Integer, Overdrawn>call(account -> account.deposit(0)))
+                    .isEqualTo(before + 1);
+        }
     }
 }

@@ -20,6 +20,8 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.ProtocolException;
 import java.net.Socket;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.TimeoutException;
 import javax.net.ssl.SSLContext;
 import javax.security.auth.login.LoginException;
 import org.jspecify.annotations.Nullable;
@@ -141,7 +143,11 @@ final class SocketFactory implements RemoteFactory<PooledSocket> {
 
     @Override
     public boolean isFatal(Throwable failure) {
-        return failure instanceof IOException || failure instanceof UncheckedIOException;
+        // A future that times out or is cancelled cuts its conversation anywhere, perhaps with more replies to come.
+        return failure instanceof IOException
+                || failure instanceof UncheckedIOException
+                || failure instanceof TimeoutException
+                || failure instanceof CancellationException;
     }
 
     @Override

@@ -7,8 +7,10 @@ import static org.awaitility.Awaitility.await;
 
 import dev.millpond.config.Settings;
 import dev.millpond.pool.Lease;
+import dev.millpond.pool.LeaseSource;
 import dev.millpond.pool.Pool;
 import dev.millpond.pool.RemoteFactory;
+import dev.millpond.pool.Workload;
 import dev.millpond.testkit.ManualClock;
 import dev.millpond.testkit.PoolContract;
 import dev.millpond.testkit.PoolUnderTest;
@@ -29,7 +31,9 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -269,5 +273,39 @@ abstract class SocketContract extends PoolContract<PooledSocket> {
         }
         use(pool);
         assertThat(pool.stats().created()).isEqualTo(1);
+    }
+
+    @Test
+    void anAsynchronousEndPassesOnNoConversation() throws Exception {
+        try (Pool<PooledSocket> sockets = sockets()
+                .pool()
+                .maxSize(1)
+                .workloads(Workload.named("web"))
+                .clock(new ManualClock())
+                .build()) {
+            LeaseSource<PooledSocket> web = sockets.workload("web");
+            Lease<PooledSocket> lease = web.acquireAsync().get();
+            PooledSocket ended = lease.get();
+            String first = Redis.id(ended);
+            Redis.send(ended, "BLPOP nothing 0");
+            lease.closeWithoutWaiting();
+            assertThatThrownBy(ended.getInputStream()::read).hasMessageContaining("has ended");
+
+            // One of two replies is read when the time runs out, and nothing on the socket shows that.
+            CompletableFuture<String> second = new CompletableFuture<>();
+            CompletableFuture<Void> cut = web.callAsync(socket -> {
+                second.complete(
+                        Redis.ask(socket, "CLIENT ID\r\nBLPOP nothing 0").substring(1));
+                return CompletableFuture.failedFuture(new TimeoutException());
+            });
+            assertThatThrownBy(cut::get).hasCauseInstanceOf(TimeoutException.class);
+            assertThat(second.get()).isNotEqualTo(first);
+
+            String third = web.call(socket -> {
+                socket.setReadTimeout(Duration.ofSeconds(10));
+                return Redis.id(socket);
+            });
+            assertThat(third).isNotEqualTo(second.get());
+        }
     }
 }

@@ -9,10 +9,12 @@ import bea.jolt.JoltException;
 import bea.jolt.StandInServer;
 import dev.millpond.pool.Lease;
 import dev.millpond.pool.Pool;
+import dev.millpond.pool.Workload;
 import dev.millpond.testkit.ManualClock;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -210,5 +212,27 @@ class TuxedoSessionTest {
 
         assertThat(pool.stats().broken()).isEqualTo(1);
         assertThatThrownBy(call::get).hasCauseInstanceOf(TuxedoException.class);
+    }
+
+    @Test
+    void anAsynchronousEndRollsBackInTheBackgroundBehindAnInertHandle() throws Exception {
+        pool.addWorkload(Workload.named("web"));
+        pool.workload("web")
+                .callAsync(session -> {
+                    session.begin(PATIENCE);
+                    store(session, "left open");
+                    return CompletableFuture.completedFuture(true);
+                })
+                .get();
+
+        Lease<TuxedoSession> lease = acquireWithWorkPending();
+        TuxedoSession ended = lease.get();
+        server.link.silence();
+        lease.closeWithoutWaiting(); // The clock stands still, so a wait for the rollback would never end.
+        assertThatThrownBy(ended::commit).hasMessageContaining("has ended");
+        server.link.restore();
+
+        assertNothingIsInherited();
+        assertThat(server.requests).filteredOn("ROLLBACK"::equals).hasSize(2);
     }
 }
