@@ -1,14 +1,12 @@
 package dev.millpond.spring;
 
 import dev.millpond.config.Setting;
-import dev.millpond.config.Settings;
 import dev.millpond.jdbc.JdbcSettings;
 import dev.millpond.jdbc.MillpondDataSource;
 import dev.millpond.pool.PoolSettings;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -45,7 +43,7 @@ final class DataSourceBinding {
         }
         logIn(pool, login, environment);
         bindHikariKeys(pool, environment);
-        pool.setSettings(ownSettings(environment));
+        pool.setSettings(OwnKeys.read(environment, MILLPOND, SETTINGS));
         if (loginIsBean) {
             logIn(pool, login, environment);
         }
@@ -73,33 +71,6 @@ final class DataSourceBinding {
         });
         for (String unknown : namesOtherThan(bound, HIKARI, environment)) {
             LOG.warn(unknown + " is ignored: neither HikariCP nor Millpond has such a property");
-        }
-    }
-
-    private static Settings ownSettings(Environment environment) {
-        Set<String> known = SETTINGS.stream()
-                .map(setting -> PropertyNames.plain(MILLPOND + "." + setting))
-                .collect(Collectors.toSet());
-        List<String> unknown = namesOtherThan(known, MILLPOND, environment);
-        if (!unknown.isEmpty()) {
-            throw new IllegalArgumentException("Unknown " + unknown + "; " + MILLPOND + " takes "
-                    + SETTINGS.stream().map(Setting::key).toList());
-        }
-        Settings settings = Settings.defaults();
-        for (Setting<?> setting : SETTINGS) {
-            settings = with(settings, setting, Binder.get(environment));
-        }
-        return settings;
-    }
-
-    private static <T> Settings with(Settings settings, Setting<T> setting, Binder binder) {
-        String name = MILLPOND + "." + setting.key();
-        try {
-            // An empty value, as a placeholder with an empty default gives, counts as not set.
-            String text = binder.bind(name, String.class).orElse("");
-            return text.isBlank() ? settings : settings.with(setting, setting.parse(text));
-        } catch (IllegalArgumentException refused) {
-            throw new IllegalArgumentException(name + ": " + refused.getMessage(), refused);
         }
     }
 

@@ -1,12 +1,17 @@
 package dev.millpond.spring;
 
+import dev.millpond.config.Setting;
+import dev.millpond.kind.PoolKind;
 import dev.millpond.manager.ConfigReader;
 import dev.millpond.manager.PoolManager;
+import dev.millpond.pool.PoolSettings;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.ResolvableType;
@@ -37,16 +42,27 @@ final class DeclaredPools {
 
     static PoolManager start(Environment environment) {
         ConfigReader reader = ConfigReader.standard().withoutVariables();
-        Set<String> settings = reader.kinds().stream()
+        List<PoolKind> kinds = reader.kinds();
+        Set<String> settings = kinds.stream()
                 .flatMap(kind -> kind.settings().stream())
                 .map(PropertyNames::plain)
                 .collect(Collectors.toSet());
         Map<String, Map<String, Object>> pools = new LinkedHashMap<>();
-        bind(environment).forEach((name, flat) -> pools.put(name, nest(flat, settings)));
+        bind(environment)
+                .forEach((name, flat) -> pools.put(name, nest(flat, settings, declaredFor(flat.get("type"), kinds))));
         if (wantsTaskExecutor(environment)) {
             pools.computeIfAbsent(TASK_POOL, name -> new LinkedHashMap<>()).putIfAbsent("type", "threads");
         }
         return PoolManager.start(reader.read(Map.of("pools", pools)));
+    }
+
+    /** An item class has the common settings. */
+    private static List<Setting<?>> declaredFor(@Nullable String type, List<PoolKind> kinds) {
+        return kinds.stream()
+                .filter(kind -> kind.type().equalsIgnoreCase(type))
+                .map(PoolKind::settings)
+                .findFirst()
+                .orElse(PoolSettings.ALL);
     }
 
     private static boolean wantsTaskExecutor(Environment environment) {
@@ -66,7 +82,7 @@ final class DeclaredPools {
     }
 
     /** Groups dotted keys under their first part. Of two spellings of a key, the first has the higher precedence. */
-    private static Map<String, Object> nest(Map<String, String> flat, Set<String> settings) {
+    private static Map<String, Object> nest(Map<String, String> flat, Set<String> settings, List<Setting<?>> declared) {
         Map<String, String> spellings = new HashMap<>();
         Map<String, Map<String, String>> groups = new HashMap<>();
         Map<String, Object> nested = new LinkedHashMap<>();
@@ -84,6 +100,9 @@ final class DeclaredPools {
                 nested.putIfAbsent(name, group);
             }
         });
+        groups.forEach((name, group) -> PropertyNames.find(name, declared)
+                .filter(setting -> !setting.members().isEmpty())
+                .ifPresent(setting -> nested.put(name, GroupKeys.nest(group, setting.members()))));
         return nested;
     }
 }

@@ -103,7 +103,7 @@ public record PoolProperties(
         dev.millpond.monitor.Sizing sizing,
         Duration targetWait,
         Duration overloadAfter,
-        Map<String, Map<String, String>> workloads,
+        Map<String, WorkloadProperties> workloads,
         Integer minThreads,
         Integer maxThreads,
         Duration keepAlive,

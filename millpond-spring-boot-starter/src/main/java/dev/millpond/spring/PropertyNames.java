@@ -1,8 +1,10 @@
 package dev.millpond.spring;
 
+import dev.millpond.config.Setting;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.context.properties.source.ConfigurationPropertySource;
@@ -17,6 +19,17 @@ final class PropertyNames {
     /** Returns the form in which {@code max-size}, {@code maxSize} and a variable's {@code MAX_SIZE} are equal. */
     static String plain(Object name) {
         return name.toString().replaceAll("[-_.]", "").toLowerCase(Locale.ROOT);
+    }
+
+    /** Returns the setting that a key means, in any spelling. */
+    static Optional<Setting<?>> find(Object key, List<Setting<?>> among) {
+        return among.stream()
+                .filter(setting -> plain(setting).equals(plain(key)))
+                .findFirst();
+    }
+
+    static boolean isBelow(String name, String prefix) {
+        return ConfigurationPropertyName.of(prefix).isAncestorOf(ConfigurationPropertyName.adapt(name, '.'));
     }
 
     /** Returns the names that are set below a prefix. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.millpond.config.Setting;
 import dev.millpond.kind.PoolKind;
 import dev.millpond.manager.ConfigReader;
+import dev.millpond.pool.PoolSettings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.reflect.Parameter;
@@ -35,7 +36,31 @@ class MetadataTest {
     }
 
     private static <T> String defaultOf(Setting<T> setting) {
-        return setting.defaultValue().map(setting::show).orElse("null");
+        boolean single = setting.members().isEmpty() && setting.type() != List.class;
+        return setting.defaultValue().filter(value -> single).map(setting::show).orElse("null");
+    }
+
+    private static String typeOf(Setting<?> setting) {
+        if (setting.equals(PoolSettings.WORKLOADS)) {
+            return "java.util.Map<java.lang.String," + WorkloadProperties.class.getName() + ">";
+        }
+        return setting.type() == List.class
+                ? "java.util.List<java.lang.String>"
+                : setting.type().getName();
+    }
+
+    @Test
+    void aWorkloadOffersItsSettings() throws NoSuchMethodException {
+        assertThat(PoolProperties.class
+                        .getMethod("workloads")
+                        .getGenericReturnType()
+                        .getTypeName())
+                .endsWith(WorkloadProperties.class.getName() + ">");
+        assertThat(WorkloadProperties.class.getDeclaredConstructors()[0].getParameters())
+                .extracting(MetadataTest::describe)
+                .containsExactlyElementsOf(PoolSettings.WORKLOADS.members().stream()
+                        .map(setting -> setting.name() + ": " + setting.type().getSimpleName())
+                        .toList());
     }
 
     private static String describe(Parameter component) {
@@ -52,8 +77,8 @@ class MetadataTest {
         Set<String> declared = new HashSet<>(Set.of("type: String", "settings: Map"));
         for (PoolKind kind : ConfigReader.standard().kinds()) {
             kind.settings()
-                    .forEach(setting ->
-                            declared.add(setting.name() + ": " + setting.type().getSimpleName()));
+                    .forEach(setting -> declared.add(setting.name() + ": "
+                            + (setting.members().isEmpty() ? setting.type().getSimpleName() : "Map")));
         }
         assertThat(PoolProperties.class.getDeclaredConstructors()[0].getParameters())
                 .as("the components of the starter's PoolProperties")
@@ -73,7 +98,7 @@ class MetadataTest {
                 .containsExactlyInAnyOrderElementsOf(DataSourceBinding.SETTINGS.stream()
                         .map(setting -> List.of(
                                 "millpond.datasource." + setting.key(),
-                                setting.type().getName(),
+                                typeOf(setting),
                                 defaultOf(setting),
                                 setting.meaning()))
                         .toList());

@@ -86,6 +86,15 @@ class GeneratedFilesTest {
                 PoolSettings.ALL,
                 each -> List.of(code(each.key()), code(usual(each).orElseThrow()), each.range(), each.meaning()));
         holdTable(
+                "configuration.md",
+                "| Of a workload | Default | Range | Meaning |",
+                PoolSettings.WORKLOADS.members(),
+                each -> List.of(
+                        code(each.key()),
+                        usual(each).map(GeneratedFilesTest::code).orElse("not set"),
+                        each.range(),
+                        each.meaning()));
+        holdTable(
                 "thread-pools.md",
                 header,
                 ThreadPoolSettings.ALL,
@@ -127,11 +136,41 @@ class GeneratedFilesTest {
     private static String metadata(Setting<?> setting) {
         boolean bare = setting.type() == Integer.class || setting.type() == Boolean.class;
         return "    {\n      \"name\": " + json("millpond.datasource." + setting.key())
-                + ",\n      \"type\": " + json(setting.type().getName())
+                + ",\n      \"type\": " + json(qualifiedType(setting))
                 + usual(setting)
+                        .filter(value -> setting.members().isEmpty() && setting.type() != List.class)
                         .map(value -> ",\n      \"defaultValue\": " + (bare ? value : json(value)))
                         .orElse("")
                 + ",\n      \"description\": " + json(setting.meaning()) + "\n    }";
+    }
+
+    private static String qualifiedType(Setting<?> setting) {
+        if (!setting.members().isEmpty()) {
+            return "java.util.Map<java.lang.String,dev.millpond.spring." + groupType(setting) + ">";
+        }
+        return setting.type().getName() + (setting.type() == List.class ? "<java.lang.String>" : "");
+    }
+
+    /** Returns the starter's record for one group: {@code WorkloadProperties} for {@code workloads}. */
+    private static String groupType(Setting<?> setting) {
+        String name = setting.name();
+        return Character.toUpperCase(name.charAt(0)) + name.substring(1, name.length() - 1) + "Properties";
+    }
+
+    @Test
+    void springsKeysOfAWorkload() throws IOException {
+        List<Setting<?>> members = PoolSettings.WORKLOADS.members();
+        String file = STARTER + "java/dev/millpond/spring/" + groupType(PoolSettings.WORKLOADS) + ".java";
+        hold(
+                file,
+                "(?: \\* @param .*\n)+",
+                members.stream()
+                        .map(each -> " * @param " + each.name() + " " + each.meaning() + "\n")
+                        .collect(Collectors.joining()));
+        hold(
+                file,
+                "(?<=Properties\\()[^)]*",
+                members.stream().map(each -> javaType(each) + " " + each.name()).collect(Collectors.joining(", ")));
     }
 
     private static String json(String text) {
@@ -173,7 +212,7 @@ class GeneratedFilesTest {
     private static String javaType(Setting<?> setting) {
         Class<?> type = setting.type();
         if (!setting.members().isEmpty()) {
-            return "Map<String, Map<String, String>>";
+            return "Map<String, " + groupType(setting) + ">";
         }
         if (type == Map.class || type == List.class) {
             return type == Map.class ? "Map<String, String>" : "List<String>";
