@@ -76,7 +76,8 @@ class ConfigurationTest extends PoolTestBase {
                 "leakDetectionThreshold");
         for (Setting<?> setting : Stream.concat(PoolSettings.ALL.stream(), JdbcSettings.ALL.stream())
                 .toList()) {
-            if (!setting.equals(JdbcSettings.PROPERTIES)) {
+            // These two are not single values, and have methods that add an entry.
+            if (!setting.equals(JdbcSettings.PROPERTIES) && !setting.equals(PoolSettings.WORKLOADS)) {
                 Object value = setting.defaultValue().map(Object.class::cast).orElse("serializable");
                 String text = String.valueOf(value instanceof Duration time ? time.toMillis() : value);
                 Settings given = from(renamed.getOrDefault(setting.name(), setting.name()) + "=" + text)
