@@ -50,6 +50,10 @@ public non-sealed class MillpondDataSource extends LegacyProperties implements D
     // Written under this object's monitor.
     private volatile @Nullable ConnectionPool pool;
     private volatile boolean closed;
+    private volatile @Nullable SessionStateProvider stateProvider;
+
+    /** The pool, while there is no provider to ask. A plain borrow then reads no other field. */
+    private volatile @Nullable ConnectionPool plainPool;
 
     private volatile @Nullable PrintWriter logWriter;
     private volatile int loginTimeout;
@@ -109,6 +113,7 @@ public non-sealed class MillpondDataSource extends LegacyProperties implements D
                     new ConnectionPool(poolSpec, spec(settings), getInitializationFailTimeout(), standby.isSuspended());
             standby.handOver(running.control());
             pool = running;
+            plainPool = stateProvider == null ? running : null;
             if (isRegisterMbeans()) {
                 running.publish(this);
             }
@@ -117,7 +122,7 @@ public non-sealed class MillpondDataSource extends LegacyProperties implements D
     }
 
     /**
-     * Borrows a connection. Closing it rolls back what is uncommitted, restores its state and gives it back.
+     * Borrows a connection, with the state that the {@linkplain #setSessionStateProvider provider} gives, if there is one. Closing it rolls back what is uncommitted, restores its state and gives it back.
      *
      * @throws java.sql.SQLTransientConnectionException after {@code connectionTimeout}, saying why
      * @throws SQLException with the driver's error, if the pool's first connection fails; or if the thread is interrupted
@@ -125,8 +130,52 @@ public non-sealed class MillpondDataSource extends LegacyProperties implements D
      */
     @Override
     public Connection getConnection() throws SQLException {
+        ConnectionPool running = plainPool;
+        return running != null ? running.borrow() : borrow(Workload.DEFAULT, providedState());
+    }
+
+    /**
+     * Borrows a connection whose session has this state, whatever the provider would say. A rollback keeps the state, and nothing
+     * of it reaches a borrower that has not asked for the same.
+     *
+     * @throws SQLFeatureNotSupportedException if a part of the state cannot be had with this database, driver or pooler
+     * @throws SQLException with the server's error as its cause if that refuses the state, and as {@link #getConnection()} does
+     */
+    public Connection getConnection(SessionState state) throws SQLException {
+        return borrow(Workload.DEFAULT, state);
+    }
+
+    Connection borrow(String workload, SessionState state) throws SQLException {
+        Objects.requireNonNull(state, "state");
         ConnectionPool running = pool;
-        return (running != null ? running : started()).borrow();
+        return (running != null ? running : started()).borrow(workload, state, ConnectionPool.WORKLOADS_TIMEOUT);
+    }
+
+    SessionState providedState() throws SQLException {
+        SessionStateProvider provider = stateProvider;
+        SessionState state = provider == null ? null : provider.getSessionState();
+        return state != null ? state : SessionState.none();
+    }
+
+    /** Returns what each plain {@code getConnection()} asks for its state, or null. */
+    public @Nullable SessionStateProvider getSessionStateProvider() {
+        return stateProvider;
+    }
+
+    /** Sets what each plain {@code getConnection()} asks for its state, that of a workload too; null is none. It may be set at any time. */
+    public synchronized void setSessionStateProvider(@Nullable SessionStateProvider provider) {
+        stateProvider = provider;
+        plainPool = provider == null ? pool : null;
+    }
+
+    /**
+     * Returns a data source whose borrows belong to a workload. It does not start the pool.
+     *
+     * @throws IllegalArgumentException if the pool has no such workload
+     */
+    public WorkloadDataSource workload(String name) {
+        return new WorkloadDataSource(
+                this, Workloads.request(name(), getSettings(), name).workload());
     }
 
     /** Not supported: a pool has one login. */

@@ -1,11 +1,13 @@
 package dev.millpond.jdbc.internal;
 
 import dev.millpond.config.Setting;
+import dev.millpond.jdbc.SessionState;
 import dev.millpond.jdbc.internal.handle.ConnectionHandle;
 import dev.millpond.jdbc.internal.session.ConnectionSpec;
 import dev.millpond.jdbc.internal.session.ResetLog;
 import dev.millpond.jdbc.internal.session.Session;
 import dev.millpond.jdbc.internal.session.SessionFactory;
+import dev.millpond.jdbc.internal.session.Tenancy;
 import dev.millpond.jdbc.internal.session.Warnings;
 import dev.millpond.jmx.PoolMBeans;
 import dev.millpond.monitor.MonotonicClock;
@@ -16,12 +18,14 @@ import dev.millpond.pool.PoolException;
 import dev.millpond.pool.PoolRefusedException;
 import dev.millpond.pool.PoolSettings;
 import dev.millpond.pool.PoolTimeoutException;
+import dev.millpond.pool.Workload;
 import dev.millpond.pool.internal.Lender;
 import dev.millpond.pool.internal.PoolOperations;
 import dev.millpond.pool.internal.slot.Request;
 import dev.millpond.pool.internal.slot.Slot;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
 import java.sql.SQLTransientConnectionException;
 import java.time.Duration;
 import java.util.Objects;
@@ -30,11 +34,24 @@ import org.jspecify.annotations.Nullable;
 
 /** A started data source: the engine with JDBC's factory, handles and exceptions. */
 public final class ConnectionPool {
+    /** As the timeout of a borrow, stands for that of its workload. */
+    public static final long WORKLOADS_TIMEOUT = -1;
+
+    /** After a loss the other connections are checked, so one borrow that meets more has a state that breaks them. */
+    private static final int MOST_LOSSES = 10;
+
     private final SessionFactory factory;
     private final Lender<Session> lender;
     private final PoolOperations<Session> engine;
     private final MonotonicClock clock;
     private final long initializationFailTimeout;
+    private final StateChanges stateChanges;
+
+    // Hints, which choose the way of a plain borrow. Either way is right.
+    private volatile boolean usesStates;
+
+    /** Whether the pool has connected and uses no states. */
+    private volatile boolean lendsPlainly;
 
     /** Starts the pool. */
     public ConnectionPool(PoolSpec poolSpec, ConnectionSpec spec, long initializationFailTimeout, boolean suspended)
@@ -42,6 +59,7 @@ public final class ConnectionPool {
         PoolSettings.check(poolSpec.settings());
         this.clock = poolSpec.clock();
         this.initializationFailTimeout = initializationFailTimeout;
+        this.stateChanges = new StateChanges(poolSpec);
         this.factory = new SessionFactory(poolSpec.name(), spec, clock);
         this.lender = Lender.start(factory, poolSpec.withSettings(factory.limit(poolSpec.settings())), suspended);
         this.engine = new EmbeddedOperations(lender.engine(), factory);
@@ -54,38 +72,132 @@ public final class ConnectionPool {
         return new SQLException("MillpondDataSource (" + name + ") has been closed.");
     }
 
-    /** Lends a connection. */
+    /** Lends a connection with no state, to the default workload. */
     public Connection borrow() throws SQLException {
         try {
-            Slot<Session> slot = factory.hasConnected() ? lender.acquire() : acquireFirst();
-            try {
-                return ConnectionHandle.of(slot);
-            } catch (Error full) {
-                slot.dropped = Slot.ANY_LEASE;
-                throw full;
+            if (lendsPlainly) {
+                Slot<Session> slot = lender.acquire();
+                long stamp = Slot.ANY_LEASE;
+                try {
+                    if (!slot.resource().hasState()) {
+                        return ConnectionHandle.of(slot);
+                    }
+                    stamp = slot.stamp();
+                    slot.release(stamp); // The pool's first state came while this borrower waited.
+                } catch (Error full) {
+                    if (slot.dropped < stamp) {
+                        slot.dropped = stamp;
+                    }
+                    throw full;
+                }
             }
         } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new SQLException(engine.name() + " - Interrupted during connection acquisition", e);
+            throw interrupted(e);
         } catch (PoolException e) {
-            SQLException error = translate(e);
-            error.addSuppressed(e); // JDBC has one type for a timeout and a refusal; this tells them apart.
-            throw error;
+            throw translate(e);
+        }
+        return borrow(Workload.DEFAULT, SessionState.none(), WORKLOADS_TIMEOUT);
+    }
+
+    /**
+     * Lends a connection that has a state.
+     *
+     * @param timeoutNanos the time for the wait and for applying the state together, or {@link #WORKLOADS_TIMEOUT}
+     */
+    public Connection borrow(String workload, SessionState state, long timeoutNanos) throws SQLException {
+        Request request = new Request(workload, state.isEmpty() ? null : state);
+        if (!usesStates && !state.isEmpty()) {
+            usesStates = true;
+        }
+        boolean plainly = !usesStates && factory.hasConnected();
+        if (lendsPlainly != plainly) {
+            lendsPlainly = plainly;
+        }
+        try {
+            return lend(request, state, timeoutNanos == WORKLOADS_TIMEOUT ? lender.timeoutOf(request) : timeoutNanos);
+        } catch (InterruptedException e) {
+            throw interrupted(e);
+        } catch (PoolException e) {
+            throw translate(e);
         }
     }
 
-    /** Borrows from a pool that has never connected, where a failure is most likely a mistake in its configuration. */
-    private Slot<Session> acquireFirst() throws InterruptedException, SQLException {
-        if (initializationFailTimeout < 0) {
-            return lender.acquire();
-        }
+    /** Takes connections until one has the state, or refuses it. */
+    private Connection lend(Request request, SessionState state, long timeout)
+            throws SQLException, InterruptedException {
         long start = clock.nanoTime();
-        long timeout = lender.timeoutOf(Request.PLAIN);
+        boolean connected = factory.hasConnected();
+        Slot<Session> slot = connected ? lender.acquire(request, timeout) : acquireFirst(request, start, timeout);
+        for (int losses = 0; ; ) {
+            Tenancy.Setback setback = null;
+            long stamp = Slot.ANY_LEASE;
+            try {
+                stamp = slot.stamp();
+                if (!connected && initializationFailTimeout > 1) {
+                    connected = true;
+                    start = clock.nanoTime(); // The wait for a first connection had a limit of its own.
+                }
+                if (!slot.resource().has(state)) {
+                    // One silent connection must not use up a long timeout.
+                    long limit = engine.settings().nanos(PoolSettings.VALIDATION_TIMEOUT);
+                    setback = stateChanges.apply(slot, state, Math.min(limit, timeout - (clock.nanoTime() - start)));
+                }
+                if (setback == null) {
+                    slot.label = request.label();
+                    return ConnectionHandle.of(slot);
+                }
+            } catch (Error | RuntimeException failure) {
+                if (slot.dropped < stamp) {
+                    slot.dropped = stamp;
+                }
+                throw failure;
+            }
+            if (setback.isRefusal() || (setback.fate() == Tenancy.Fate.LOST && ++losses > MOST_LOSSES)) {
+                throw refusal(state, setback.error());
+            }
+            slot = acquireAgain(request, timeout - (clock.nanoTime() - start), setback.error());
+        }
+    }
+
+    private Slot<Session> acquireAgain(Request request, long nanosLeft, SQLException setback)
+            throws SQLException, InterruptedException {
+        if (nanosLeft <= 0) {
+            String of = request.workload().equals(Workload.DEFAULT) ? "" : " of workload " + request.workload();
+            String why =
+                    "A borrower" + of + " ran out of time while its session state was applied: " + setback.getMessage();
+            throw translate(new PoolTimeoutException(why, setback));
+        }
         try {
-            return lender.acquireOrFail(Request.PLAIN, timeout);
+            return lender.acquire(request, nanosLeft);
+        } catch (PoolException failure) {
+            failure.addSuppressed(setback);
+            throw failure;
+        }
+    }
+
+    private SQLException refusal(SessionState state, SQLException cause) {
+        String message = engine.name() + " - Cannot apply " + state + ": " + cause.getMessage();
+        return cause instanceof SQLFeatureNotSupportedException
+                ? new SQLFeatureNotSupportedException(message, cause.getSQLState(), cause)
+                : new SQLException(message, cause.getSQLState(), cause.getErrorCode(), cause);
+    }
+
+    private SQLException interrupted(InterruptedException cause) {
+        Thread.currentThread().interrupt();
+        return new SQLException(engine.name() + " - Interrupted during connection acquisition", cause);
+    }
+
+    /** Borrows from a pool that has never connected, where a failure is most likely a mistake in its configuration. */
+    private Slot<Session> acquireFirst(Request request, long start, long timeout)
+            throws InterruptedException, SQLException {
+        if (initializationFailTimeout < 0) {
+            return lender.acquire(request, timeout);
+        }
+        try {
+            return lender.acquireOrFail(request, timeout);
         } catch (PoolRefusedException refused) {
             if (factory.hasConnected()) {
-                return lender.acquire(); // Another attempt has worked meanwhile.
+                return lender.acquire(request, timeout); // Another attempt has worked meanwhile.
             }
             if (!(refused.getCause() instanceof SQLException cause)) {
                 throw refused;
@@ -97,13 +209,13 @@ public final class ConnectionPool {
             if (initializationFailTimeout == 1 || left <= 0 || factory.failedInSetUp(cause)) {
                 throw cause;
             }
-            return acquireWithin(left);
+            return acquireWithin(request, left);
         }
     }
 
-    private Slot<Session> acquireWithin(long nanos) throws InterruptedException, SQLException {
+    private Slot<Session> acquireWithin(Request request, long nanos) throws InterruptedException, SQLException {
         try {
-            return lender.acquire(Request.PLAIN, nanos);
+            return lender.acquire(request, nanos);
         } catch (PoolException failed) {
             if (initializationFailTimeout > 0 && failed.getCause() instanceof SQLException cause) {
                 throw cause;
@@ -113,6 +225,12 @@ public final class ConnectionPool {
     }
 
     private SQLException translate(PoolException failure) {
+        SQLException error = describe(failure);
+        error.addSuppressed(failure); // JDBC has one type for a timeout and a refusal; this tells them apart.
+        return error;
+    }
+
+    private SQLException describe(PoolException failure) {
         if (failure instanceof PoolClosedException) {
             return closed(engine.name());
         }
@@ -204,6 +322,7 @@ public final class ConnectionPool {
     /** Closes the pool. */
     public void close(Duration grace) {
         engine.close(grace);
+        stateChanges.close();
         factory.close();
     }
 }

@@ -85,6 +85,7 @@ public final class ConnectionHandle extends StatefulConnection {
     }
 
     void noteSql(@Nullable String sql, boolean prepared) throws SQLException {
+        session.requireState();
         int effects = sql == null ? 0 : session.evidence().inspect(sql, prepared);
         flag(effects);
         if ((effects & Effects.TRANSACTION) != 0) {

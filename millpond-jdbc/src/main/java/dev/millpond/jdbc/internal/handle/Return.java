@@ -140,6 +140,9 @@ final class Return implements Session.Borrow {
             }
             String unfit = session.cleanup().run(loan.flags(), loan.uncommitted, limitMillis);
             session.borrow = null;
+            if (!session.hasState()) {
+                loan.slot.label = null;
+            }
             if (unfit != null) {
                 loan.slot.retire(unfit);
             }

@@ -8,6 +8,8 @@ import dev.millpond.jdbc.internal.vendor.SessionControl;
 import dev.millpond.monitor.MonotonicClock;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
@@ -32,6 +34,9 @@ final class CatalogWatch {
             Pattern.compile("(?i)\\bTEMP(?:ORARY)?\\s+TABLE\\s+(?:IF\\s+NOT\\s+EXISTS\\s+)?(?:\\w+\\.)?[\"`]?(\\w+)");
 
     private static final long RETRY_NANOS = TimeUnit.MINUTES.toNanos(1);
+
+    /** Past this many views, they are forgotten and read again. */
+    static final int MOST_VIEWS = 1_000;
 
     /**
      * One reading of the catalog.
@@ -65,7 +70,10 @@ final class CatalogWatch {
     private final MonotonicClock clock;
     private final Runnable whenMoreIsSuspect;
     private final Vocabulary vocabulary = new Vocabulary();
-    private final AtomicInteger definitions = new AtomicInteger();
+    private final AtomicInteger definitions;
+
+    /** By name, the watches of sessions whose state shows them other code. */
+    private final Map<String, CatalogWatch> views = new ConcurrentHashMap<>();
 
     /** Held during a check, by the only writer of the fields below. The reading is written before its check. */
     private final ReentrantLock checking = new ReentrantLock();
@@ -75,12 +83,27 @@ final class CatalogWatch {
     private volatile @Nullable Check last;
 
     CatalogWatch(Grammar grammar, String initSql, MonotonicClock clock, Runnable whenMoreIsSuspect) {
+        this(
+                grammar,
+                TEMPORARY_TABLE
+                        .matcher(initSql)
+                        .results()
+                        .map(table -> table.group(1))
+                        .toList(),
+                new AtomicInteger(),
+                clock,
+                whenMoreIsSuspect);
+    }
+
+    private CatalogWatch(
+            Grammar grammar,
+            List<String> sessionTables,
+            AtomicInteger definitions,
+            MonotonicClock clock,
+            Runnable whenMoreIsSuspect) {
         this.grammar = grammar;
-        this.sessionTables = TEMPORARY_TABLE
-                .matcher(initSql)
-                .results()
-                .map(table -> table.group(1))
-                .toList();
+        this.sessionTables = sessionTables;
+        this.definitions = definitions;
         this.clock = clock;
         this.whenMoreIsSuspect = whenMoreIsSuspect;
         this.reading = new Reading("", Catalog.EMPTY, new SqlScanner(grammar, Catalog.EMPTY, vocabulary), 0);
@@ -88,6 +111,22 @@ final class CatalogWatch {
 
     Reading reading() {
         return reading;
+    }
+
+    /** Returns the watch for sessions that have this view of the catalog; for empty text, this one. */
+    CatalogWatch view(String name) {
+        if (name.isEmpty()) {
+            return this;
+        }
+        if (views.size() > MOST_VIEWS) {
+            views.clear();
+        }
+        return views.computeIfAbsent(
+                name, key -> new CatalogWatch(grammar, sessionTables, definitions, clock, whenMoreIsSuspect));
+    }
+
+    boolean suspectsMoreThan(Reading earlier) {
+        return reading.generation != earlier.generation;
     }
 
     /** Ends the trust, because the pool's own SQL may have changed the catalog. */

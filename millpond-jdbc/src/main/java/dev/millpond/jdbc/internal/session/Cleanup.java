@@ -126,7 +126,7 @@ public final class Cleanup {
         }
         String unfit = (flags & DirtyFlags.UNSAFE) != 0 && !session.holdsPrivateDatabase()
                 ? "its borrow did not end cleanly"
-                : restore(flags);
+                : restore(flags, null);
         if (unfit == null && (flags & (DirtyFlags.DOUBTFUL | DirtyFlags.BROKEN)) != 0 && !session.isAlive()) {
             throw new SQLException("The connection failed the check that followed an error", session.failure());
         }
@@ -143,7 +143,13 @@ public final class Cleanup {
 
     /** Resets an idle connection whose SQL a newer catalog has made suspect. False means that it must be replaced. */
     boolean resetIfOutdated() throws SQLException, InterruptedException {
-        return !evidence.isOutdated() || restore(0) == null;
+        evidence.reviewOtherViews();
+        return !evidence.isOutdated() || restore(0, null) == null;
+    }
+
+    /** Resets a connection between borrows. False means that it must be replaced. */
+    boolean resetFor(Reason reason) throws SQLException, InterruptedException {
+        return restore(0, reason) == null;
     }
 
     private void rollBack(int flags, boolean uncommitted) throws SQLException {
@@ -168,8 +174,12 @@ public final class Cleanup {
         }
     }
 
-    /** Restores the session and the properties of a connection that has no transaction open, or says why it cannot. */
-    private @Nullable String restore(int flags) throws SQLException, InterruptedException {
+    /**
+     * Restores the session and the properties of a connection that has no transaction open, or says why it cannot.
+     *
+     * @param known why it needs a reset, or null to have that judged
+     */
+    private @Nullable String restore(int flags, @Nullable Reason known) throws SQLException, InterruptedException {
         owed.endBorrow();
         if (control.isSwapped()) {
             owed.catchUp(Property.READ_ONLY); // A wrapper that routes by it then goes back to the first connection.
@@ -178,7 +188,7 @@ public final class Cleanup {
             setAutoCommit(true); // The pool's own statements then open no transaction, which saves a commit.
         }
         boolean mayQuery = properties.needsRestoring() || (evidence.usesCatalog() && !evidence.showsClean(flags));
-        Reason changed = judge(flags);
+        Reason changed = known != null ? known : judge(flags);
         String unfit = changed == null ? restoreProperties(mayQuery) : reset(changed, flags);
         if (unfit == null) {
             if (!owed.covers(Property.AUTO_COMMIT)) {
@@ -220,10 +230,15 @@ public final class Cleanup {
             evidence.reportUndoing(flags);
             return changed.clause;
         }
+        String stays = session.whyStateMustStay();
+        if (stays != null && mustReplace(Reason.STATE, stays)) {
+            return Reason.STATE.clause;
+        }
+        int effects = flags | session.endStateForReset();
         if (evidence.whyNoReset() != null) {
             return restoreProperties(true);
         }
-        int effects = flags | properties.prepareForReset() | owed.prepareForReset((flags & DirtyFlags.EXPOSED) != 0);
+        effects |= properties.prepareForReset() | owed.prepareForReset((flags & DirtyFlags.EXPOSED) != 0);
         String unfit = restoreProperties(true);
         if (unfit != null) {
             return unfit;

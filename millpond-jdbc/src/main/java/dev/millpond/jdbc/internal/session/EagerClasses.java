@@ -1,6 +1,7 @@
 package dev.millpond.jdbc.internal.session;
 
 import dev.millpond.jdbc.ExceptionOverride;
+import dev.millpond.jdbc.SessionState;
 import dev.millpond.jdbc.internal.sql.Catalog;
 import dev.millpond.jdbc.internal.vendor.Dialect;
 import dev.millpond.jdbc.internal.vendor.Dialects;
@@ -31,6 +32,8 @@ final class EagerClasses {
                 Warnings.class,
                 Cleanup.class,
                 OwedState.class,
+                Tenancy.class,
+                SessionState.class,
                 CatalogWatch.class,
                 Reason.class,
                 Catalog.class,

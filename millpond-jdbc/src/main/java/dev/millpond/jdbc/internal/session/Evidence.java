@@ -5,6 +5,8 @@ import dev.millpond.jdbc.internal.sql.Grammar;
 import dev.millpond.jdbc.internal.sql.SqlScanner;
 import dev.millpond.jdbc.internal.vendor.SessionControl;
 import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +27,16 @@ public final class Evidence {
     /** For a database whose catalog the pool cannot read, or has no use for. */
     private final SqlScanner textAlone;
 
-    private final @Nullable CatalogWatch catalog;
+    /** The catalog as a session with no state sees it. */
+    private final @Nullable CatalogWatch ownView;
+
+    /** The catalog as this session sees it now. */
+    private @Nullable CatalogWatch catalog;
+
+    /** What {@link #passedBy} was in each view that the session has had since the last reset. */
+    private final Map<CatalogWatch, CatalogWatch.Reading> passedInOtherViews = new HashMap<>();
+
+    private boolean outdatedInOtherView;
 
     /** The oldest reading of the catalog by which SQL was passed since the last reset; null if none has run. */
     private CatalogWatch.@Nullable Reading passedBy;
@@ -45,6 +56,7 @@ public final class Evidence {
         this.control = control;
         this.grammar = grammar;
         this.textAlone = textAlone;
+        this.ownView = catalog;
         this.catalog = catalog;
         this.log = log;
     }
@@ -110,9 +122,24 @@ public final class Evidence {
     /** Tells whether SQL was passed that the catalog has since made suspect. */
     boolean isOutdated() {
         CatalogWatch.Reading oldest = passedBy;
-        return catalog != null
-                && oldest != null
-                && oldest.generation() != catalog.reading().generation();
+        return outdatedInOtherView || (catalog != null && oldest != null && catalog.suspectsMoreThan(oldest));
+    }
+
+    /** Goes by the catalog that sessions with the same role, or in the same database, see. Called between borrows. */
+    @SuppressWarnings("ReferenceEquality")
+    void useView(String name) {
+        CatalogWatch next = ownView == null ? null : ownView.view(name);
+        if (next != catalog && catalog != null && passedBy != null) {
+            passedInOtherViews.putIfAbsent(catalog, passedBy);
+            outdatedInOtherView |= passedInOtherViews.size() > CatalogWatch.MOST_VIEWS; // The reset empties the map.
+            passedBy = null;
+        }
+        catalog = next;
+    }
+
+    /** Lets {@link #isOutdated} count the views that the session has left. A view that suspects more has every session checked. */
+    void reviewOtherViews() {
+        passedInOtherViews.forEach((view, oldest) -> outdatedInOtherView |= view.suspectsMoreThan(oldest));
     }
 
     /** Tells whether all that a borrow needs is a check of the catalog, and one too slow to wait for. */
@@ -209,6 +236,8 @@ public final class Evidence {
 
     /** Notes that nothing is left of the SQL that has been passed so far. */
     void noteThoroughReset() {
+        passedInOtherViews.clear();
+        outdatedInOtherView = false;
         passedBy = null;
     }
 

@@ -352,6 +352,16 @@ public final class OwedState {
         }
     }
 
+    /** Notes, between borrows, that the connection has this value, and that it is the one to go back to. */
+    void replaceOriginal(Property property, @Nullable Object value) {
+        int at = property.ordinal();
+        if (covers(property) && value != null) {
+            originals[at] = value;
+            owed[at] = value;
+            has[at] = value;
+        }
+    }
+
     /** Makes the connection owed its originals. */
     void endBorrow() {
         if (covers(Property.AUTO_COMMIT)) {

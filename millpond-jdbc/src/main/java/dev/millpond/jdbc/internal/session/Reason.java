@@ -17,7 +17,9 @@ public enum Reason {
     /** A setter changed what cannot be written back. */
     SETTER("what a setter changed could not be restored"),
     /** A wrapper driver put another connection in its place. */
-    FAILOVER("its driver swapped it for another");
+    FAILOVER("its driver swapped it for another"),
+    /** A borrower's session state was applied in part, or cannot be taken back. */
+    STATE("it had a session state to undo");
 
     /** Completes "it was replaced because". */
     final String clause;

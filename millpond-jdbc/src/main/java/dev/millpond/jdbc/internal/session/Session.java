@@ -3,6 +3,7 @@ package dev.millpond.jdbc.internal.session;
 import dev.millpond.jdbc.ExceptionOverride;
 import dev.millpond.jdbc.JdbcSettings;
 import dev.millpond.jdbc.SessionReset;
+import dev.millpond.jdbc.SessionState;
 import dev.millpond.jdbc.internal.sql.Effects;
 import dev.millpond.jdbc.internal.vendor.Dialect;
 import dev.millpond.jdbc.internal.vendor.ErrorMeaning;
@@ -44,6 +45,9 @@ public final class Session {
     private final Cleanup cleanup;
     private final boolean requestBoundaries;
     private final boolean hasReports;
+
+    /** Null until a borrower asks for a state. */
+    private @Nullable Tenancy tenancy;
 
     /** The calls in flight from threads other than the borrow's owner. */
     private volatile int guestCalls;
@@ -135,6 +139,48 @@ public final class Session {
     /** Returns its properties that are sent only when they are needed. */
     public OwedState owed() {
         return owed;
+    }
+
+    /** Returns what gives it a borrower's state. */
+    public Tenancy tenancy() {
+        if (tenancy == null) {
+            tenancy = new Tenancy(this);
+        }
+        return tenancy;
+    }
+
+    /** Tells whether it has a borrower's state. */
+    public boolean hasState() {
+        return tenancy != null && !tenancy.state().isEmpty();
+    }
+
+    /** Tells, without I/O, whether it has just that state. */
+    public boolean has(SessionState state) {
+        try {
+            return tenancy == null ? state.isEmpty() : tenancy.state().equals(state) && !tenancy.isLost();
+        } catch (SQLException | RuntimeException unknown) {
+            return false;
+        }
+    }
+
+    /** Keeps a borrower's SQL from a connection that the driver has swapped in, and that lacks the borrower's state. */
+    public void requireState() throws SQLException {
+        if (tenancy != null && tenancy.isLost()) {
+            throw new SQLException(
+                    "The driver has moved to a session that lacks this borrow's state. Close the connection and borrow again",
+                    "08003");
+        }
+    }
+
+    /** Says why only a new connection could be without its state, or returns null. */
+    @Nullable
+    String whyStateMustStay() {
+        return tenancy == null ? null : tenancy.whyNoWayBack();
+    }
+
+    /** Ends its state, and returns the {@link Effects} that the reset must undo for that. */
+    int endStateForReset() throws SQLException {
+        return tenancy == null ? 0 : tenancy.prepareForReset();
     }
 
     /** Tells whether its driver knows of no open transaction. */
@@ -282,6 +328,9 @@ public final class Session {
                 .orElse(dialect().testQuery());
         if (testQuery != null) {
             owed.catchUp();
+            if (tenancy != null && spec.settings().isSet(JdbcSettings.CONNECTION_TEST_QUERY)) {
+                tenancy.leave();
+            }
             control.execute(testQuery);
             endOwnTransaction();
             return true;
@@ -321,7 +370,7 @@ public final class Session {
         return checked;
     }
 
-    private void endOwnTransaction() throws SQLException {
+    void endOwnTransaction() throws SQLException {
         if (!raw.getAutoCommit() && control.transaction() != SessionControl.Transaction.IDLE) {
             raw.rollback();
         }

@@ -56,6 +56,11 @@ public final class SessionProperties {
         return true;
     }
 
+    /** Gives a property another value to go back to. */
+    void replaceOriginal(Property property, @Nullable Object value) {
+        originals[property.ordinal()] = value;
+    }
+
     /** Notes that anything may be set unseen. */
     public void anyMayChange() {
         for (Property property : ALL) {
