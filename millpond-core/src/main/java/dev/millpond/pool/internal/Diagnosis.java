@@ -45,6 +45,7 @@ final class Diagnosis {
                                     ? "; other workloads have " + share.keptForOthers() + " in reserve."
                                     : ".");
         }
+        text.append(shortage.note().isEmpty() ? "" : " " + shortage.note());
         if (shortage.overdue() > 0) {
             text.append(" Overdue calls that have not returned: " + shortage.overdue())
                     .append(shortage.capped() ? ", which is the cap, so it probes slowly." : ".");

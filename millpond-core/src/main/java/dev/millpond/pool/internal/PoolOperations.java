@@ -56,7 +56,20 @@ public class PoolOperations<T> implements PoolControl {
     public synchronized void change(UnaryOperator<Settings> change) {
         Settings changed = change.apply(settings());
         check(changed);
-        engine.configure(Limits.of(changed));
+        engine.configure(Limits.of(changed, engine.limits().allowance()));
+    }
+
+    /**
+     * Holds a plain pool to this many resources, whatever its settings, until the next call. A surplus goes as it becomes idle.
+     *
+     * @param most at least 1; {@code Integer.MAX_VALUE} lifts the cap
+     * @param note a sentence that timeouts add, or empty
+     */
+    public synchronized void allow(int most, String note) {
+        Limits.Allowance allowance = new Limits.Allowance(Math.max(1, most), note);
+        if (!allowance.equals(engine.limits().allowance())) {
+            engine.configure(Limits.of(settings(), allowance));
+        }
     }
 
     void check(Settings settings) {

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param overdue calls that the pool has stopped waiting for
  * @param capped whether there are so many that creation is slowed
  * @param share how the borrower's workload stood, if the pool has workloads
+ * @param note what there is to say of a cap from outside the pool, or empty
  */
 public record Shortage(
         @Nullable String reason,
@@ -20,7 +21,8 @@ public record Shortage(
         int waiting,
         int overdue,
         boolean capped,
-        @Nullable Share share) {
+        @Nullable Share share,
+        String note) {
     /**
      * How a workload stood.
      *

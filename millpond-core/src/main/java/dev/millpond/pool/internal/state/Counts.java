@@ -3,6 +3,7 @@ package dev.millpond.pool.internal.state;
 import dev.millpond.monitor.Health;
 import dev.millpond.monitor.PoolStats;
 import dev.millpond.monitor.SizeChange;
+import dev.millpond.pool.PoolSettings;
 import dev.millpond.pool.internal.slot.Tally;
 import java.time.Duration;
 import java.util.HashMap;
@@ -74,7 +75,7 @@ final class Counts {
         return new PoolStats(
                 name,
                 health,
-                limits.min(),
+                limits.settings().get(PoolSettings.MIN_SIZE),
                 max,
                 limit,
                 size,
@@ -96,7 +97,8 @@ final class Counts {
                 Optional.ofNullable(lastChange),
                 shed,
                 limits.workloads().entrySet().stream()
-                        .map(each -> workload(each.getKey()).toStats(each.getKey(), each.getValue(), limits.max()))
+                        .map(each ->
+                                workload(each.getKey()).toStats(each.getKey(), each.getValue(), limits.declaredMax()))
                         .toList());
     }
 }

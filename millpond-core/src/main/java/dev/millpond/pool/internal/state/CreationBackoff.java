@@ -11,6 +11,11 @@ final class CreationBackoff {
     /** A server that is full or hangs up is not probed; the pool forgets it after this long without wanting more. */
     private static final long MEMORY = 5 * Limits.SECOND;
 
+    /** A pool with nothing asks a full server this often, so it tries at least once while another pool {@link #standBack stands back}. */
+    private static final long NEWCOMER_RETRY = 200 * MILLIS;
+
+    private static final long STAND_BACK = 500 * MILLIS;
+
     /** Creation fails, or hangs for longer than it is known to take. */
     private boolean outage;
 
@@ -19,6 +24,9 @@ final class CreationBackoff {
 
     /** New resources prove unfit at their first lending. A successful creation does not end this. */
     private boolean unfit;
+
+    /** The server was full, and has since given one resource. That may only be one that some client gave back. */
+    private boolean gotOne;
 
     private long outageSince;
     private long lastTroubleAt;
@@ -50,6 +58,10 @@ final class CreationBackoff {
 
     boolean isTroubled() {
         return outage || overdue || unfit;
+    }
+
+    boolean isServerFull() {
+        return refusal == Refusal.BUSY;
     }
 
     boolean hasSucceeded() {
@@ -111,9 +123,24 @@ final class CreationBackoff {
         }
     }
 
-    void succeeded(long sequence) {
+    /** Leaves the place of a resource that has been given back free for a while. */
+    void standBack(long now) {
+        delay = Math.max(delay, NEWCOMER_RETRY);
+        retryAt = now + Math.max(STAND_BACK, retryAt - now);
+    }
+
+    /** Brings the next try at a full server forward, for a pool that has nothing. */
+    void hurry(long now) {
+        if (isServerFull() && nanosToRetry(now) > NEWCOMER_RETRY) {
+            retryAt = now + NEWCOMER_RETRY;
+        }
+    }
+
+    /** Returns true if this shows that any outage is over. */
+    boolean succeeded(long sequence) {
         newestSuccess = Math.max(newestSuccess, sequence);
-        endOutage();
+        gotOne = isServerFull() && !gotOne;
+        return !gotOne;
     }
 
     /** Returns false if the news is stale. */
@@ -128,6 +155,7 @@ final class CreationBackoff {
         }
         failure = cause;
         refusal = kind;
+        gotOne = false;
         beginOutage(now);
         return true;
     }
@@ -174,6 +202,7 @@ final class CreationBackoff {
     void endOutage() {
         outage = false;
         overdue = false;
+        gotOne = false;
         refusal = null;
         if (!unfit) {
             failure = null;

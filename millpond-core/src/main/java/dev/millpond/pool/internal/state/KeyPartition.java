@@ -138,11 +138,6 @@ final class KeyPartition<T> extends Partition<T> implements Budget.Member<KeyPar
         return inventory.retireIdle(1, "another key needed its place", now) > 0;
     }
 
-    /** Has each open lease come back through the lock. */
-    void reportReturns() {
-        table.forEach(slot -> slot.flagLease(slot.stamp(), Slot.REPORT_RETURN));
-    }
-
     private boolean isEmpty() {
         return inventory.places() + calls.awaited() + calls.abandoned() == 0 && !isAskedFor();
     }

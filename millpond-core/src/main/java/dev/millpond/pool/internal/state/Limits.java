@@ -14,6 +14,7 @@ import java.util.Map;
 /**
  * The settings in force, with those that a borrow or a tick reads copied out of their map. Times are in nanoseconds.
  *
+ * @param max the maximum, or the allowance if that is lower; the minimums are no higher
  * @param plain the terms of the default workload
  * @param workloads those of all workloads, the default first; empty if none has been declared
  */
@@ -33,10 +34,25 @@ public record Limits(
         boolean rotating,
         long overloadAfter,
         Terms plain,
-        Map<String, Terms> workloads) {
+        Map<String, Terms> workloads,
+        Allowance allowance) {
     static final long SECOND = 1_000_000_000;
 
+    /**
+     * A cap on the size that comes from outside the settings.
+     *
+     * @param most at least 1
+     * @param note a sentence for errors about where it comes from, or empty
+     */
+    public record Allowance(int most, String note) {
+        public static final Allowance ANY = new Allowance(Integer.MAX_VALUE, "");
+    }
+
     public static Limits of(Settings settings) {
+        return of(settings, Allowance.ANY);
+    }
+
+    public static Limits of(Settings settings, Allowance allowance) {
         Map<String, Settings> declared = settings.get(PoolSettings.WORKLOADS).byName();
         Terms plain = terms(declared.getOrDefault(Workload.DEFAULT, Settings.defaults()), settings);
         Map<String, Terms> workloads =
@@ -44,9 +60,9 @@ public record Limits(
         declared.forEach((name, own) -> workloads.put(name, terms(own, settings)));
         return new Limits(
                 settings,
-                settings.get(PoolSettings.MIN_SIZE),
-                settings.get(PoolSettings.MAX_SIZE),
-                settings.get(PoolSettings.MIN_IDLE),
+                Math.min(allowance.most, settings.get(PoolSettings.MIN_SIZE)),
+                Math.min(allowance.most, settings.get(PoolSettings.MAX_SIZE)),
+                Math.min(allowance.most, settings.get(PoolSettings.MIN_IDLE)),
                 settings.get(PoolSettings.MAX_WAITERS),
                 settings.nanos(PoolSettings.ACQUIRE_TIMEOUT),
                 settings.nanos(PoolSettings.VALIDATE_AFTER),
@@ -58,7 +74,13 @@ public record Limits(
                 settings.get(PoolSettings.LENDING_ORDER) == LendingOrder.ROTATE,
                 settings.nanos(PoolSettings.OVERLOAD_AFTER),
                 plain,
-                workloads);
+                workloads,
+                allowance);
+    }
+
+    /** Returns the maximum of the settings, whatever the allowance. */
+    int declaredMax() {
+        return settings.get(PoolSettings.MAX_SIZE);
     }
 
     private static Terms terms(Settings own, Settings pool) {

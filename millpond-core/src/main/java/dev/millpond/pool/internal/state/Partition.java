@@ -67,6 +67,7 @@ public sealed class Partition<T> permits KeyPartition {
     private final Shedding<T> shedding;
     private final SlotUpkeep upkeep;
     private final Renewal<T> renewal = new Renewal<>();
+    private final GiveBack giveBack;
     final Pace pace;
     private final Executor helpers;
 
@@ -108,6 +109,7 @@ public sealed class Partition<T> permits KeyPartition {
                 events);
         this.status = new Status(inventory, supply.backoff, sizer, waiters);
         this.upkeep = new SlotUpkeep(events, now);
+        this.giveBack = new GiveBack(now);
         this.pace = new Pace(now);
         this.lastDemandAt = now;
     }
@@ -375,6 +377,9 @@ public sealed class Partition<T> permits KeyPartition {
             if (supply.failed(call, failure, now)) {
                 creationInTrouble(!known, true);
             }
+            if (table.size() == 0) {
+                supply.backoff.hurry(now);
+            }
         }
     }
 
@@ -445,6 +450,10 @@ public sealed class Partition<T> permits KeyPartition {
         if (validates && pace.noticeFreeze(limits, now)) {
             inventory.checks.suspectAll(); // Lent ones too: a holder may get back before the monitor runs.
         }
+        if (giveBack.isDue() && inventory.retireIdle(1, GiveBack.REASON, now) > 0) {
+            giveBack.done(now);
+            supply.backoff.standBack(now);
+        }
         if (waiters.lanes.areCounted()) {
             fitReserves();
         }
@@ -474,7 +483,7 @@ public sealed class Partition<T> permits KeyPartition {
     private void fitReserves() {
         int limit = sizer.limit(limits);
         int capacity = supply.backoff.isOutage() ? Math.min(limit, Math.max(1, table.size())) : limit;
-        waiters.lanes.fit(limits.max(), capacity, table.size());
+        waiters.lanes.fit(limits.declaredMax(), capacity, table.size());
         sizer.growth.keepReady(keepsReservesAtRest() ? waiters.lanes.reserved() : 0);
     }
 
@@ -599,6 +608,10 @@ public sealed class Partition<T> permits KeyPartition {
         enforceTimeLimits(census.trusted() == 0, now);
         supply.tick(table.size() >= sizer.ceiling(limits), creating() > 0, now);
         supply.releaseFactories(inventory::uses, helpers);
+        giveBack.tick(supply.backoff.isServerFull(), inventory.kept(), now);
+        if (giveBack.isDue()) {
+            reportReturns();
+        }
         if (!is(Gate.CLOSED | Gate.SUSPENDED)) {
             waiters.lanes.chargeStrays(table);
             shedding.tick(isGrowing(), borrows, limits.overloadAfter(), elapsed, now);
@@ -611,6 +624,11 @@ public sealed class Partition<T> permits KeyPartition {
                 inventory.start(question);
             }
         }
+    }
+
+    /** Has each open lease come back through the lock. */
+    final void reportReturns() {
+        table.forEach(slot -> slot.flagLease(slot.stamp(), Slot.REPORT_RETURN));
     }
 
     /** Tells whether waiters can expect more resources. With none at all it is an outage, which is for failFast to judge. */
@@ -806,7 +824,7 @@ public sealed class Partition<T> permits KeyPartition {
                 events.lastSizeChange(),
                 health(census),
                 limits,
-                limits.max(),
+                limits.declaredMax(),
                 sizer.limit(limits),
                 is(Gate.SUSPENDED));
     }

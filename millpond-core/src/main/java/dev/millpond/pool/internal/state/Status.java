@@ -71,7 +71,8 @@ final class Status {
                 waiters.size(),
                 calls.abandoned(),
                 Supply.excess(calls, limits) >= 0,
-                share);
+                share,
+                limits.allowance().note());
     }
 
     /** Says what is wrong with creation, if anything is. */

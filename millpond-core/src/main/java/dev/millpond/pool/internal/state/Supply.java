@@ -105,9 +105,9 @@ final class Supply<T> {
 
     void succeeded(FactoryCall<T> call, Limits limits, long now) {
         timeLimits.noteCreation(now - call.begunAt, limits);
-        if (!isOutdated(call)) {
+        if (!isOutdated(call) && backoff.succeeded(call.sequence)) {
             reportEnd("creating resources works again", now);
-            backoff.succeeded(call.sequence);
+            backoff.endOutage();
         }
     }
 
@@ -120,7 +120,9 @@ final class Supply<T> {
             boolean busy = call.refusal == Refusal.BUSY;
             events.log(
                     Level.WARNING,
-                    busy ? "the server has too many clients, so the pool stops growing" : "cannot create resources",
+                    busy
+                            ? "the server has too many clients, so the pool stops growing, and now and then closes a resource for the others"
+                            : "cannot create resources",
                     cause);
         }
         return news;

@@ -33,6 +33,12 @@ class CreationBackoffTest {
         }
     }
 
+    private void succeed(long call) {
+        if (backoff.succeeded(call)) {
+            backoff.endOutage();
+        }
+    }
+
     @Test
     void eachKindOfRefusalDoublesFromItsOwnFirstDelayToItsLongest() {
         assertDelays(Refusal.UNREACHABLE, 50, 100, 200, 400, 800, 800);
@@ -52,7 +58,7 @@ class CreationBackoffTest {
     @Test
     void aSuccessEndsTheOutageAndAnOlderOverdueFailureDoesNotRestartIt() {
         failAndWait(Refusal.UNREACHABLE);
-        backoff.succeeded(3);
+        succeed(3);
 
         assertThat(backoff.failed(2, true, cause, Refusal.UNREACHABLE, now)).isFalse();
         assertThat(backoff.isTroubled()).isFalse();
@@ -70,7 +76,7 @@ class CreationBackoffTest {
     @Test
     void creationsRunSideBySideOnlyAfterASuccessSinceTheLastBreakage() {
         assertThat(backoff.mayCreateInParallel(0)).isFalse();
-        backoff.succeeded(1);
+        succeed(1);
         assertThat(backoff.mayCreateInParallel(0)).isTrue();
         assertThat(backoff.mayCreateInParallel(1)).isFalse();
     }
@@ -89,7 +95,7 @@ class CreationBackoffTest {
         for (long delay : List.of(50L, 100L, 200L)) {
             assertThat(waitOut()).isBetween(delay * 3 / 4, delay);
             backoff.attempting(now);
-            backoff.succeeded(++sequence);
+            succeed(++sequence);
         }
 
         backoff.provedFit();

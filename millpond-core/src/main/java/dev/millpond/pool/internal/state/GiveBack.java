@@ -1,0 +1,42 @@
+package dev.millpond.pool.internal.state;
+
+/**
+ * When a partition whose server is full closes a resource for the sake of other clients, which might otherwise never get
+ * one. A larger pool does so more often, so those that want more drift towards even shares.
+ */
+final class GiveBack {
+    static final String REASON = "the server is full, and another client may need its place";
+
+    /** What a borrow inside a borrow needs. */
+    private static final int KEPT = 2;
+
+    /** Divided by the size, this is the time between two; so the pool lacks about 3% of its resources at most. */
+    private static final long PERIOD_FOR_ONE = 16 * Limits.SECOND;
+
+    private static final long SHORTEST_PERIOD = 2 * Limits.SECOND;
+
+    /** When it last gave one back, or had no reason to. */
+    private long lastAt;
+
+    private boolean due;
+
+    GiveBack(long now) {
+        lastAt = now;
+    }
+
+    void tick(boolean serverIsFull, int size, long now) {
+        boolean able = serverIsFull && size > KEPT;
+        lastAt = able ? lastAt : now;
+        due = able && now - lastAt >= Math.max(SHORTEST_PERIOD, PERIOD_FOR_ONE / size);
+    }
+
+    /** Tells whether the next idle resource must go. */
+    boolean isDue() {
+        return due;
+    }
+
+    void done(long now) {
+        due = false;
+        lastAt = now;
+    }
+}
