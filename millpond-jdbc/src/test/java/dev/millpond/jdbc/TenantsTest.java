@@ -13,6 +13,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -274,6 +275,24 @@ class TenantsTest extends TenantTestBase {
             String owner = i % 2 == 0 ? "acme" : "bolt";
             assertOwnRows(pool, none().withRole(owner + "_role"), owner);
         }
+        assertThat(tripsOf(() -> run(pool, none().withRole("acme_role")))).isOne();
+    }
+
+    @Test
+    void tenantsThatSearchTheSameSchemasKeepPreparedStatements() throws SQLException {
+        MillpondDataSource pool = landlord(Db.POSTGRES, "?prepareThreshold=1");
+        List<String> preparedAt = new ArrayList<>();
+        for (String role : List.of("acme_role", "bolt_role", "acme_role")) {
+            try (Connection connection =
+                            pool.getConnection(none().withRole(role).withSetting("app.tenant", role));
+                    PreparedStatement query = connection.prepareStatement(
+                            "SELECT max(prepare_time) FROM pg_prepared_statements WHERE statement LIKE '%itself%'");
+                    ResultSet rows = query.executeQuery()) {
+                rows.next();
+                preparedAt.add(rows.getString(1));
+            }
+        }
+        assertThat(preparedAt).doesNotContainNull().containsOnly(preparedAt.get(0));
     }
 
     @OnServers
