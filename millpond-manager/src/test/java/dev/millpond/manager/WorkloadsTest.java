@@ -19,6 +19,7 @@ import dev.millpond.manager.PoolDefinition.EffectiveSetting;
 import dev.millpond.pool.Lease;
 import dev.millpond.pool.Pool;
 import dev.millpond.pool.PoolControl;
+import dev.millpond.pool.PoolTimeoutException;
 import dev.millpond.pool.ResourceFactory;
 import dev.millpond.pool.Workload;
 import java.io.ByteArrayInputStream;
@@ -28,6 +29,7 @@ import java.net.URLClassLoader;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -220,6 +222,29 @@ class WorkloadsTest {
             assertThat(live(pool)).isEqualTo("{report: {max: 1}}");
             manager.reload(pool(kind, "max-size: 1"));
             assertThat(live(pool)).isEqualTo("{}");
+        }
+    }
+
+    @Test
+    void lendsAndRepairsAWorkloadsConnections() throws Exception {
+        try (PoolManager manager = PoolManager.start(pool(JDBC, "workloads: { batch: { max: 1 } }"))) {
+            PoolControl pool = manager.get("p", PoolControl.class);
+            try (Lease<Connection> lease = manager.acquire("p", "batch", Connection.class)) {
+                manager.reload(pool(JDBC, "workloads: { batch: { max: 1, timeout: 1ms } }"));
+                assertThatThrownBy(() -> manager.acquire("p", "batch", Connection.class))
+                        .isInstanceOf(PoolTimeoutException.class)
+                        .hasMessageContaining("batch");
+                assertThat(lease.get().isValid(0)).isTrue();
+            }
+            manager.reload(pool(JDBC, "workloads: { batch: {} }"));
+            assertThat(pool.stats().destroyed()).isZero();
+
+            manager.repair(manager.dataSource("p", "batch").getConnection(), new IOException("torn"));
+            assertThat(pool.stats().broken()).isOne();
+            assertThat(pool.stats().workloads().get(1).borrows()).isEqualTo(2);
+            assertThatThrownBy(() -> manager.dataSource("p", "bach"))
+                    .isInstanceOf(IllegalArgumentException.class)
+                    .hasMessageContaining("no workload");
         }
     }
 

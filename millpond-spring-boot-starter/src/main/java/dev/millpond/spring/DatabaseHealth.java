@@ -1,8 +1,13 @@
 package dev.millpond.spring;
 
+import dev.millpond.jdbc.MillpondDataSource;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.support.SimpleAutowireCandidateResolver;
@@ -40,7 +45,17 @@ final class DatabaseHealth<C> {
                 .getProperty("management.health.db.ignore-routing-data-sources", Boolean.class, false)) {
             beans.values().removeIf(source -> PoolMetadata.router(source) != null);
         }
+        dropWorkloadsOfCheckedPools(beans.values());
         return beans.size() == 1 ? of(beans.values().iterator().next()) : ofEach(beans);
+    }
+
+    private static void dropWorkloadsOfCheckedPools(Collection<DataSource> sources) {
+        Set<MillpondDataSource> checked = sources.stream()
+                .filter(source -> !PoolMetadata.isWorkload(source))
+                .map(PoolMetadata::unwrap)
+                .filter(Objects::nonNull)
+                .collect(Collectors.toCollection(HashSet::new));
+        sources.removeIf(source -> PoolMetadata.isWorkload(source) && !checked.add(PoolMetadata.currentPool(source)));
     }
 
     private C of(DataSource source) {

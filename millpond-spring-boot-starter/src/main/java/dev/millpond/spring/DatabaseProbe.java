@@ -2,7 +2,10 @@ package dev.millpond.spring;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.millpond.jdbc.MillpondDataSource;
+import dev.millpond.jdbc.SessionState;
 import dev.millpond.monitor.PoolStats;
+import dev.millpond.monitor.WorkloadStats;
+import dev.millpond.pool.Workload;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -44,9 +47,10 @@ final class DatabaseProbe implements Supplier<Verdict> {
 
     private Verdict check(MillpondDataSource pool) {
         PoolStats stats = pool.stats();
-        if (!stats.suspended() && stats.waiting() == 0 && (stats.idle() > 0 || stats.size() == 0)) {
+        String workload = workloadWithRoom(stats);
+        if (workload != null && !stats.suspended() && stats.waiting() == 0 && (stats.idle() > 0 || stats.size() == 0)) {
             try {
-                Optional<SQLException> fault = attempt(pool).get(PATIENCE_MILLIS, TimeUnit.MILLISECONDS);
+                Optional<SQLException> fault = attempt(pool, workload).get(PATIENCE_MILLIS, TimeUnit.MILLISECONDS);
                 if (fault.isPresent()) {
                     return Verdict.of(pool).failed(fault.get());
                 }
@@ -64,10 +68,25 @@ final class DatabaseProbe implements Supplier<Verdict> {
         return Verdict.of(pool);
     }
 
-    private synchronized CompletableFuture<Optional<SQLException>> attempt(MillpondDataSource pool) {
+    /** Reserves may leave a plain borrow no room, however quiet the pool is. */
+    private static @Nullable String workloadWithRoom(PoolStats stats) {
+        if (stats.workloads().isEmpty()) {
+            return Workload.DEFAULT;
+        }
+        int claimed = stats.workloads().stream()
+                .mapToInt(each -> Math.max(each.reserve(), each.inUse()))
+                .sum();
+        return stats.workloads().stream()
+                .filter(each -> each.inUse() < (claimed < stats.limit() ? each.max() : each.reserve()))
+                .map(WorkloadStats::name)
+                .findFirst()
+                .orElse(null);
+    }
+
+    private synchronized CompletableFuture<Optional<SQLException>> attempt(MillpondDataSource pool, String workload) {
         if (attempt == null || attempt.isDone()) {
             CompletableFuture<Optional<SQLException>> next = new CompletableFuture<>();
-            Thread thread = new Thread(() -> run(pool, next), pool.name() + "-health");
+            Thread thread = new Thread(() -> run(pool, workload, next), pool.name() + "-health");
             thread.setDaemon(true);
             thread.start();
             attempt = next;
@@ -76,18 +95,24 @@ final class DatabaseProbe implements Supplier<Verdict> {
     }
 
     /** Completes the outcome with a fault only if two connections in a row were lent and did not work. */
-    private static void run(MillpondDataSource pool, CompletableFuture<Optional<SQLException>> outcome) {
+    private static void run(
+            MillpondDataSource pool, String workload, CompletableFuture<Optional<SQLException>> outcome) {
         try {
             // One dead connection says little. After its repair, the next is one that the pool has checked or made.
-            outcome.complete(tryConnection(pool, outcome).isEmpty() ? Optional.empty() : tryConnection(pool, outcome));
+            outcome.complete(
+                    tryConnection(pool, workload, outcome).isEmpty()
+                            ? Optional.empty()
+                            : tryConnection(pool, workload, outcome));
         } catch (Throwable failure) {
             outcome.completeExceptionally(failure);
         }
     }
 
     private static Optional<SQLException> tryConnection(
-            MillpondDataSource pool, CompletableFuture<Optional<SQLException>> outcome) throws SQLException {
-        try (Connection connection = pool.getConnection()) {
+            MillpondDataSource pool, String workload, CompletableFuture<Optional<SQLException>> outcome)
+            throws SQLException {
+        // With a state of its own, since a provider has no tenant on this thread.
+        try (Connection connection = pool.workload(workload).getConnection(SessionState.none())) {
             CompletableFuture<Boolean> answered = new CompletableFuture<>();
             // Some drivers ignore time limits.
             var unused = answered.completeOnTimeout(false, pool.getValidationTimeout(), TimeUnit.MILLISECONDS)

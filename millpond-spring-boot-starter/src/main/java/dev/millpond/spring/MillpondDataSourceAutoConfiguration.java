@@ -8,10 +8,14 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.boot.jdbc.metadata.DataSourcePoolMetadataProvider;
+import org.springframework.boot.sql.init.dependency.DependsOnDatabaseInitialization;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
+import org.springframework.context.annotation.Lazy;
+import org.springframework.core.Ordered;
+import org.springframework.core.annotation.Order;
 import org.springframework.jdbc.datasource.LazyConnectionDataSourceProxy;
 import org.springframework.jdbc.datasource.embedded.EmbeddedDatabaseType;
 
@@ -35,6 +39,25 @@ public final class MillpondDataSourceAutoConfiguration {
     DataSourcePoolMetadataProvider millpondPoolMetadataProvider() {
         return PoolMetadata::of;
     }
+
+    @Bean
+    static SessionStates millpondSessionStates() {
+        return new SessionStates();
+    }
+
+    @Bean(SessionStates.DATABASE_READY)
+    @Lazy
+    @DependsOnDatabaseInitialization
+    DatabaseReady millpondDatabaseReady() {
+        return new DatabaseReady();
+    }
+
+    static final class DatabaseReady {}
+
+    @Configuration(proxyBeanMethods = false)
+    @Order(Ordered.HIGHEST_PRECEDENCE)
+    @Import(WorkloadBeans.class)
+    static class BeforeLookingForDataSources {}
 
     @Configuration(proxyBeanMethods = false)
     @Conditional(OnBootDataSource.class)

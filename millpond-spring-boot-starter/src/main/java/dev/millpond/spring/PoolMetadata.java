@@ -1,6 +1,7 @@
 package dev.millpond.spring;
 
 import dev.millpond.jdbc.MillpondDataSource;
+import dev.millpond.jdbc.WorkloadDataSource;
 import dev.millpond.pool.PoolControl;
 import java.sql.SQLException;
 import java.util.Objects;
@@ -18,8 +19,17 @@ final class PoolMetadata extends AbstractDataSourcePoolMetadata<DataSource> {
         super(dataSource);
     }
 
+    /** A workload has none, or Boot would publish its pool's figures a second time. */
     static @Nullable DataSourcePoolMetadata of(DataSource dataSource) {
-        return unwrap(dataSource) == null ? null : new PoolMetadata(dataSource);
+        return unwrap(dataSource) == null || isWorkload(dataSource) ? null : new PoolMetadata(dataSource);
+    }
+
+    static boolean isWorkload(DataSource dataSource) {
+        try {
+            return unwrap(dataSource) != null && dataSource.isWrapperFor(WorkloadDataSource.class);
+        } catch (SQLException cannotTell) {
+            return false;
+        }
     }
 
     /** Finds the pool that is now behind aspects, scopes, tracing proxies and other wrappers. */

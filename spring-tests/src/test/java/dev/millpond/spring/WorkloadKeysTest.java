@@ -55,9 +55,7 @@ class WorkloadKeysTest {
     @ValueSource(strings = {MAIN, FURTHER})
     void readsYamlAndProperties(String prefix) throws IOException {
         assertThat(workloads(
-                        prefix,
-                        "{ web: { reserve: 3 }, nightBatch.max: 6, nightBatch.targetWait: 1s, a: }",
-                        Map.of()))
+                        prefix, "{ web: { reserve: 3 }, nightBatch.max: 6, nightBatch.targetWait: 1s, a: }", Map.of()))
                 .isEqualTo("{web: {reserve: 3}, nightBatch: {max: 6, target-wait: 1s}, a: {}}");
         assertThat(workloads(prefix, "{}", Map.of())).isEqualTo("{}");
     }
