@@ -29,7 +29,9 @@ public final class Series {
 
     /** Writes the median, then the lowest and highest figure. */
     public String withSpread() {
-        return write(median()) + " (" + write(Collections.min(values)) + "–" + write(Collections.max(values)) + ")";
+        double lowest = Collections.min(values);
+        String to = lowest < 0 ? " to " : "–"; // A dash would be lost among minus signs.
+        return write(median()) + " (" + write(lowest) + to + write(Collections.max(values)) + ")";
     }
 
     /** Returns by how much this exceeds the other in each round. */

@@ -8,6 +8,8 @@ record Comparison(String title, Kind kind, Workload workload, Metric metric, Str
     enum Kind {
         /** Millpond against its peers, if it has any. */
         PEERS,
+        /** Millpond with a feature on, against itself without and its peers. An earlier commit may lack the feature. */
+        FEATURE,
         /** Millpond against itself at a tenth of the size. */
         SCALE,
         /** A JDK class against itself at a tenth of the size, which shows what size alone costs on this machine. */
@@ -33,6 +35,8 @@ record Comparison(String title, Kind kind, Workload workload, Metric metric, Str
                 connectionCycle(2, 8),
                 connectionCycle(8, 4),
                 connectionCycle(32, 8),
+                withWorkloads(1),
+                withWorkloads(8),
                 row("Statement cycle", jdbc("statement", 1, 8), Metric.RATE, CONNECTION_POOLS),
                 row("Request cycle 32/8", jdbc("request", 32, 8), Metric.RATE, CONNECTION_POOLS),
                 row("Reading rows", jdbc("rows", 1, 8), Metric.RATE, "HikariCP"),
@@ -82,9 +86,15 @@ record Comparison(String title, Kind kind, Workload workload, Metric metric, Str
     List<String> millpondSubjects() {
         return switch (kind) {
             case PEERS -> List.of(subject);
+            case FEATURE -> List.of(subject, MILLPOND);
             case SCALE -> subjects();
             case CONTROL -> List.of();
         };
+    }
+
+    /** Returns the subjects that also run on an earlier commit. */
+    List<String> baselineSubjects() {
+        return kind == Kind.FEATURE ? List.of() : millpondSubjects();
     }
 
     private static Comparison row(String title, Workload workload, Metric metric, String... peers) {
@@ -94,6 +104,16 @@ record Comparison(String title, Kind kind, Workload workload, Metric metric, Str
     private static Comparison connectionCycle(int threads, int size) {
         String title = "Connection cycle " + threads + "/" + size;
         return row(title, jdbc("connection", threads, size), Metric.RATE, CONNECTION_POOLS);
+    }
+
+    private static Comparison withWorkloads(int threads) {
+        return new Comparison(
+                "Connection cycle " + threads + "/8, with workloads",
+                Kind.FEATURE,
+                jdbc("connection", threads, 8),
+                Metric.RATE,
+                "Millpond with workloads",
+                List.of(MILLPOND, "HikariCP"));
     }
 
     private static Comparison growth(String title, String method, Metric metric, int usual) {

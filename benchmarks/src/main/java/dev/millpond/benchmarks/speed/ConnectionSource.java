@@ -1,13 +1,11 @@
 package dev.millpond.benchmarks.speed;
 
-import com.zaxxer.hikari.HikariDataSource;
+import dev.millpond.benchmarks.load.Pools;
 import dev.millpond.jdbc.MillpondDataSource;
+import dev.millpond.pool.Workload;
 import io.agroal.api.AgroalDataSource;
 import io.agroal.api.configuration.supplier.AgroalDataSourceConfigurationSupplier;
-import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.TimeUnit;
 import javax.sql.DataSource;
 import org.stone.beecp.BeeDataSource;
@@ -20,34 +18,27 @@ record ConnectionSource(DataSource dataSource, AutoCloseable closer) {
             NullDriver.register();
         }
         ConnectionSource source = switch (subject) {
-            case "Millpond" -> millpond(url, size);
-            case "HikariCP" -> hikari(url, size);
+            case "Millpond" -> of(Pools.millpond(url, size));
+            case "Millpond with workloads" -> withWorkloads(url, size);
+            case "HikariCP" -> of(Pools.hikari(url, size));
             case "Agroal" -> agroal(url, size);
             case "BeeCP" -> bee(url, size);
             default -> throw new IllegalArgumentException("No such connection pool: " + subject);
         };
-        List<Connection> all = new ArrayList<>();
-        while (all.size() < size) {
-            all.add(source.dataSource.getConnection());
-        }
-        for (Connection connection : all) {
-            connection.close();
-        }
+        Pools.fill(source.dataSource, size);
         return source;
     }
 
-    private static ConnectionSource millpond(String url, int size) {
-        MillpondDataSource pool = new MillpondDataSource();
-        pool.setJdbcUrl(url);
-        pool.setMaximumPoolSize(size);
+    private static <P extends DataSource & AutoCloseable> ConnectionSource of(P pool) {
         return new ConnectionSource(pool, pool);
     }
 
-    private static ConnectionSource hikari(String url, int size) {
-        HikariDataSource pool = new HikariDataSource();
-        pool.setJdbcUrl(url);
-        pool.setMaximumPoolSize(size);
-        return new ConnectionSource(pool, pool);
+    /** Borrows as the workload that has the reserve, and so may use the whole pool. */
+    private static ConnectionSource withWorkloads(String url, int size) {
+        MillpondDataSource pool = Pools.millpond(url, size);
+        pool.addWorkload(Workload.named("web").withReserve(3));
+        pool.addWorkload(Workload.named("batch"));
+        return new ConnectionSource(pool.workload("web"), pool);
     }
 
     private static ConnectionSource agroal(String url, int size) throws SQLException, InterruptedException {

@@ -51,7 +51,7 @@ final class Results {
         table.append("|---|--:|--:|--:|\n");
         for (Comparison row : rows) {
             Metric metric = row.metric();
-            for (String subject : row.millpondSubjects()) {
+            for (String subject : row.baselineSubjects()) {
                 Series now = figures(row, subject, current);
                 Series before = figures(row, subject, baseline);
                 String title = subject.equals(row.subject()) ? row.title() : row.title() + ", at " + subject;

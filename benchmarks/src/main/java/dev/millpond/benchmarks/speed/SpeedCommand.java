@@ -1,5 +1,7 @@
 package dev.millpond.benchmarks.speed;
 
+import dev.millpond.benchmarks.load.Jvm;
+import dev.millpond.benchmarks.load.Pools;
 import dev.millpond.testkit.PostgresServer;
 import java.io.IOException;
 import java.io.Writer;
@@ -72,7 +74,7 @@ public final class SpeedCommand implements Callable<Integer> {
             return 0;
         }
         try (PostgresServer server = PostgresServer.launch()) {
-            String url = server.jdbcUrl() + "?user=" + server.username() + "&password=" + server.password();
+            String url = Pools.url(server, server.port());
             compare(rows, baseline, List.of("-D" + PostgresBenchmark.URL_PROPERTY + "=" + url));
         }
         return 0;
@@ -103,8 +105,7 @@ public final class SpeedCommand implements Callable<Integer> {
         try (Writer log = Files.newBufferedWriter(readings)) {
             results = measure(plan(rows, baseline), jvmArguments, log);
         }
-        int cores = Runtime.getRuntime().availableProcessors();
-        System.out.printf("JDK %s, %d cores, %s%n%n", Runtime.version(), cores, System.getProperty("os.arch"));
+        System.out.printf("%s%n%n", Jvm.describe());
         System.out.println(results.peerTable(rows));
         if (baseline != null) {
             System.out.println(results.baselineTable(rows, baseline));
@@ -117,7 +118,7 @@ public final class SpeedCommand implements Callable<Integer> {
         Map<Cell, Set<Metric>> plan = new LinkedHashMap<>();
         for (Comparison row : rows) {
             for (String subject : noPeers ? row.millpondSubjects() : row.subjects()) {
-                boolean twice = baseline != null && row.millpondSubjects().contains(subject);
+                boolean twice = baseline != null && row.baselineSubjects().contains(subject);
                 for (Build build : twice ? List.of(baseline, current) : List.of(current)) {
                     plan.computeIfAbsent(new Cell(row.workload(), subject, build), cell -> EnumSet.noneOf(Metric.class))
                             .add(row.metric());
