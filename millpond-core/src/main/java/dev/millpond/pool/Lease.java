@@ -24,7 +24,7 @@ public interface Lease<T> extends AutoCloseable {
     @Override
     void close();
 
-    /** As {@link #close()}, but a reset that may block is left to a pool thread. Use it on an event loop. */
+    /** As {@link #close()}, but it does not wait for a reset that {@linkplain RemoteFactory#resetMayBlock needs the server}. Use it on an event loop. */
     default void closeWithoutWaiting() {
         close();
     }

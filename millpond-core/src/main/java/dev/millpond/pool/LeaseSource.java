@@ -44,7 +44,8 @@ public interface LeaseSource<T> {
      * complete at once. Otherwise one of the pool's helper threads completes it, with a lease or a {@link PoolException}.
      *
      * <p>Cancelling it, or completing it as {@code orTimeout} does, gives up the borrow. So does doing that to all the stages
-     * that depend directly on it, while nobody has called {@link Lease#get()}.
+     * that depend directly on it, while nobody has called {@link Lease#get()}. Later stages do not reach it, so in a
+     * longer chain prefer {@link #callAsync}.
      */
     CompletableFuture<Lease<T>> acquireAsync();
 

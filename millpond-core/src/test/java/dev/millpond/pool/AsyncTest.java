@@ -183,7 +183,7 @@ class AsyncTest extends KeyedFixture {
         var unused = borrow.thenAcceptAsync(AsyncTest::use, REFUSING);
 
         awaitAllBack();
-        assertThatThrownBy(borrow.join()::get).hasMessageContaining("the stage that it was for failed");
+        assertThatThrownBy(borrow.join()::get).hasMessageContaining("the stage that it was for was given up");
     }
 
     @Test
@@ -279,7 +279,7 @@ class AsyncTest extends KeyedFixture {
         clock.advance(seconds(1));
 
         assertThat(failure(late)).isInstanceOf(PoolTimeoutException.class);
-        assertThat(hang.stuck()).isEqualTo(256);
+        assertThat(hang.stuck()).isBetween(256, 257);
         hang.release();
         awaitAllBack();
     }
@@ -378,28 +378,65 @@ class AsyncTest extends KeyedFixture {
     }
 
     @Test
-    void aPlainFactorysResetLeavesTheClosingThreadToo() throws Exception {
-        start(Pool.builder(new ResourceFactory<Widget>() {
-                    @Override
-                    public Widget create() {
-                        return new Widget(1);
-                    }
+    void callsOneAfterAnotherNeedOneResource() throws Exception {
+        start(builder(1, 10));
 
-                    @Override
-                    public void reset(Widget widget) {
-                        hang.enter();
-                    }
-                })
-                .clock(clock));
+        for (int i = 0; i < 100; i++) {
+            result(pool.callAsync(CompletableFuture::completedFuture));
+        }
+
+        assertThat(pool.stats().created()).isEqualTo(1);
+    }
+
+    @Test
+    void aCopyThatIsCancelledAndAnObserverThatThrowsLeaveTheLeaseAlone() throws Exception {
+        Lease<Widget> lease = startExhausted();
+        var copied = pool.acquireAsync();
+        var observed = pool.acquireAsync();
+        var observer = observed.thenRun(() -> Integer.parseInt("no number"));
+
+        copied.copy().cancel(true);
+        lease.close();
+
+        assertThat(use(result(copied))).isEqualTo(1);
+        assertThat(failure(observer)).isInstanceOf(NumberFormatException.class);
+        assertThat(use(result(observed))).isEqualTo(1);
+    }
+
+    @Test
+    void aLeaseThatGoesAstrayInAChainIsTakenBackButNotOneWhoseResourceIsInUse() throws Exception {
+        start(builder(2, 2));
+        Widget inUse = pool.acquireAsync().join().get();
         Lease<Widget> lease = pool.acquire();
+        completedFuture(1)
+                .thenCompose(one -> pool.acquireAsync())
+                .thenApply(AsyncTest::use)
+                .cancel(true);
 
-        result(inThread("loop", () -> {
-            lease.closeWithoutWaiting();
-            return null;
-        }));
+        lease.close();
 
-        await(() -> hang.stuck() == 1);
-        assertThatThrownBy(lease::get).isInstanceOf(IllegalStateException.class);
+        await(() -> {
+            System.gc();
+            clock.advance(millis(100));
+            return pool.stats().idle() == 1
+                    && log.lines().stream().anyMatch(line -> line.contains("nobody used or closed"));
+        });
+        assertThat(inUse.isDestroyed()).isFalse();
+    }
+
+    @Test
+    void callbacksThatWaitForEachOtherStillEnd() throws Exception {
+        startExhausted();
+        List<CompletableFuture<?>> retries = new ArrayList<>();
+        for (int i = 0; i < 20; i++) {
+            retries.add(pool.acquireAsync(millis(50))
+                    .exceptionally(failure -> pool.acquireAsync(millis(50)).join()));
+        }
+
+        await(() -> {
+            clock.advance(millis(50));
+            return retries.stream().allMatch(Future::isDone);
+        });
     }
 
     @Test

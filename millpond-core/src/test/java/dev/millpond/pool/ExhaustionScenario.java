@@ -2,10 +2,12 @@ package dev.millpond.pool;
 
 import dev.millpond.config.Settings;
 import dev.millpond.pool.internal.Invariants;
+import dev.millpond.testing.TestClock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 
@@ -68,6 +70,14 @@ final class ExhaustionScenario {
             AtomicInteger next = new AtomicInteger();
             acquire = () -> keyed.acquire(next.incrementAndGet() % (SIZE + 2));
             pool = keyed;
+        } else if (scenario.get(1).equals("workloads")) {
+            overflowWhileShedding(settings);
+            Pool<Object> counted = Pool.builder(new Factory())
+                    .settings(settings)
+                    .workloads(Workload.named("batch"))
+                    .build();
+            acquire = counted.workload("batch")::acquire;
+            pool = counted;
         } else {
             Pool<Object> plain = Pool.builder(new Factory()).settings(settings).build();
             acquire = plain::acquire;
@@ -90,6 +100,36 @@ final class ExhaustionScenario {
         all.forEach(Lease::close);
         ((AutoCloseable) pool).close();
         System.out.println(OPEN.get() == 0 ? "healed" : OPEN + " left open");
+    }
+
+    /** Leaves other borrowers' futures for a thread with a full stack to shed, and waits until all have ended. */
+    private static void overflowWhileShedding(Settings settings) throws Exception {
+        TestClock clock = new TestClock();
+        Pool<Object> pool = Pool.builder(new Factory())
+                .settings(settings)
+                .clock(clock)
+                .minSize(SIZE)
+                .workloads(Workload.named("batch").withMax(1).withTargetWait(Duration.ofMillis(1)))
+                .build();
+        LeaseSource<Object> batch = pool.workload("batch");
+        Lease<Object> ended = pool.acquire();
+        ended.close();
+        acquire = () -> batch.tryAcquire().orElse(ended);
+        Lease<Object> held = batch.acquire();
+        List<Future<?>> futures = new ArrayList<>(List.of(batch.acquireAsync()));
+        clock.advance(Duration.ofSeconds(1));
+        for (int round = 1; round <= 10; round++) {
+            while (futures.size() < 100 * round) {
+                futures.add(batch.acquireAsync());
+            }
+            clock.jump(Duration.ofMillis(1));
+            Thread deep = new Thread(null, () -> borrowWhileUnwinding(pool), "deep", 256 << 10);
+            deep.start();
+            deep.join();
+        }
+        PoolFixture.await(() -> pool.stats().waiting() == 0 && futures.stream().allMatch(Future::isDone));
+        held.close();
+        pool.close();
     }
 
     private static void borrow(int how) throws Exception {

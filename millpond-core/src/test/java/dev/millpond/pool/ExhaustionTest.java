@@ -11,7 +11,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** A borrower's stack, or the heap, runs out at every point of the pool's work. Each case needs a JVM that is new. */
 class ExhaustionTest {
     @ParameterizedTest
-    @ValueSource(strings = {"stack plain", "stack keyed", "heap plain", "heap keyed"})
+    @ValueSource(strings = {"stack plain", "stack keyed", "heap plain", "heap keyed", "stack workloads"})
     void fullCapacityReturnsAndNoResourceIsLeftOpen(String scenario, @TempDir Path folder) throws Exception {
         assertThat(ChildJvm.run(folder, ExhaustionScenario.class, "-Xmx24m", "-Dscenario=" + scenario))
                 .contains("healed");

@@ -118,6 +118,20 @@ class SheddingTest extends PoolFixture {
     }
 
     @Test
+    void anOverloadDoesNotOutlastASuspension() throws Exception {
+        start(shedding(4, 4));
+        offer(400, seconds(1));
+        pool.suspend();
+        offer(10, seconds(2));
+
+        pool.resume();
+        offer(0, millis(400));
+
+        assertThat(refusals).isEmpty();
+        assertThat(waits).hasSizeGreaterThan(20);
+    }
+
+    @Test
     void anOutageIsWaitedOut() {
         factory.onCreate = WidgetFactory.throwing(new IOException("down"));
         pool = shedding(0, 4).build();

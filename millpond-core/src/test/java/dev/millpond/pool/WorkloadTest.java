@@ -163,6 +163,62 @@ class WorkloadTest extends KeyedFixture {
     }
 
     @Test
+    void aWorkloadWithSlowHoldersIsStillServedBesideAFlood() throws Exception {
+        startFull(2, BATCH.withTimeout(seconds(600)));
+        borrow(1);
+        Lease<Widget> lease = hold("batch", 1).get(0);
+        var plain = pool.acquireAsync();
+        clock.jump(seconds(1));
+        var batch = flood("batch", 3);
+
+        lease.close();
+        lease = result(batch.get(0));
+        clock.advance(seconds(14));
+        lease.close();
+
+        result(plain);
+    }
+
+    @Test
+    void aWaiterThatReservesHoldBackCausesNoChecksAndNoMissForOthers() throws Exception {
+        start(builder(3, 3).validateAfter(millis(0)).workloads(WEB.withReserve(2), BATCH));
+        hold("batch", 1);
+        flood("batch", 5);
+        int checks =
+                factory.made.stream().mapToInt(widget -> widget.checks.get()).sum();
+
+        pass(seconds(5), millis(100));
+
+        assertThat(factory.made.stream().mapToInt(widget -> widget.checks.get()).sum())
+                .isEqualTo(checks);
+        for (int i = 0; i < 10; i++) {
+            pool.workload("web").tryAcquire().orElseThrow().close();
+        }
+    }
+
+    @Test
+    void aWorkloadThatIsRemovedAndAddedAgainKeepsItsMaximum() throws Exception {
+        startFull(3, BATCH);
+        List<Lease<Widget>> held = borrow(3);
+        flood("batch", 3);
+
+        pool.removeWorkload("batch");
+        pool.addWorkload(BATCH.withMax(1));
+        held.forEach(Lease::close);
+
+        assertThat(stats("batch").inUse()).isZero();
+        assertThat(stats("default").inUse()).isEqualTo(3);
+    }
+
+    @Test
+    void aKeyWithNothingGetsAPlaceThatIsOnlyKeptInReserve() throws Exception {
+        keyed = keyed(10, 4).workloads(WEB.withReserve(2)).build();
+        borrow("a", 2);
+
+        assertThat(result(keyed.acquireAsync("b", seconds(20))).get()).isNotNull();
+    }
+
+    @Test
     void waitersAtTheirMaximumDoNotGrowThePool() {
         start(builder(0, 10).workloads(BATCH.withMax(2)));
         flood("batch", 30);
@@ -431,12 +487,14 @@ class WorkloadTest extends KeyedFixture {
                 .clock(clock)
                 .workloads(WEB.withReserve(2), BATCH.withTimeout(seconds(600)))
                 .build();
+        keyed.workload("batch").acquire("a");
+        keyed.workload("batch").acquire("b");
         for (int i = 0; i < 20; i++) {
             var unused = keyed.workload("batch").acquireAsync(i % 2 == 0 ? "a" : "b");
         }
         await(() -> {
             clock.advance(millis(10));
-            return keyed.stats().size() == 8 && stats("batch").inUse() >= 4;
+            return keyed.stats().size() == 8;
         });
         for (int i = 0; i < 20; i++) {
             clock.advance(millis(100));

@@ -163,8 +163,15 @@ abstract class AsyncBorrow<T, V extends @Nullable Object> extends CompletableFut
 
     private void arrive() {
         SlotLease<T> lease = inTransit.getAndSet(null);
-        if (lease != null) {
-            use(lease);
+        try {
+            if (lease != null) {
+                use(lease);
+            }
+        } catch (Error full) {
+            if (lease != null && lease.slot.dropped < lease.stamp) {
+                lease.slot.dropped = lease.stamp;
+            }
+            completeExceptionally(full);
         }
     }
 

@@ -23,27 +23,33 @@ final class AsyncCall<T, R extends @Nullable Object> extends AsyncBorrow<T, R> {
         }
         try {
             CompletionStage<R> stage = Objects.requireNonNull(work.apply(lease.get()), "the work's stage");
-            var unused = stage.whenComplete((result, failure) -> {
-                if (failure != null) {
-                    failed(lease, failure);
-                } else {
-                    lease.closeWithoutWaiting();
-                    complete(result);
-                }
-            });
+            var unused = stage.whenComplete((result, failure) -> end(lease, result, failure));
         } catch (Throwable failure) {
             if (failure instanceof InterruptedException) {
                 Thread.currentThread().interrupt();
             }
-            failed(lease, failure);
+            end(lease, null, failure);
         }
     }
 
-    private void failed(SlotLease<T> lease, Throwable failure) {
-        Throwable cause =
-                failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
-        lease.workFailed(cause);
-        lease.closeWithoutWaiting();
-        completeExceptionally(cause);
+    @SuppressWarnings("NullAway") // The result is null only with a failure, or where R allows it.
+    private void end(SlotLease<T> lease, @Nullable R result, @Nullable Throwable failure) {
+        Throwable cause = failure;
+        try {
+            cause = failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
+            if (cause != null) {
+                lease.workFailed(cause);
+            }
+            lease.closeWithoutWaiting();
+        } catch (Error full) {
+            if (lease.slot.dropped < lease.stamp) {
+                lease.slot.dropped = lease.stamp;
+            }
+        }
+        if (cause != null) {
+            completeExceptionally(cause);
+        } else {
+            complete(result);
+        }
     }
 }

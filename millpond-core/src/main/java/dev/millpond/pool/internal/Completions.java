@@ -7,9 +7,11 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Completes futures on a bounded number of helper threads. Their callbacks are user code and may block, so a helper calls
- * the next before it runs one.
+ * the next before it runs one. They may even wait for each other, so when all have stood still for a while one more is let in.
  */
 final class Completions {
+    private static final long STANDSTILL_NANOS = 100_000_000;
+
     private final PoolThreads helpers;
     private final int mostThreads;
 
@@ -24,7 +26,15 @@ final class Completions {
     @GuardedBy("this")
     private boolean called;
 
-    Completions(PoolThreads helpers, int mostThreads) {
+    /** Whether a job has been taken, or none was waiting, since {@link #lookedAt}. */
+    @GuardedBy("this")
+    private boolean moved = true;
+
+    @GuardedBy("this")
+    private long lookedAt;
+
+    Completions(PoolThreads helpers, int mostThreads, long now) {
+        this.lookedAt = now;
         this.helpers = helpers;
         this.mostThreads = mostThreads;
     }
@@ -32,12 +42,21 @@ final class Completions {
     /** Queues a job, from under the engine's lock. It runs after {@link PoolThreads#runDeferred()}. */
     synchronized void add(Runnable job) {
         jobs.add(new Chain.Link<>(job));
-        callHelper();
+        callHelper(mostThreads);
+    }
+
+    /** Looks for a standstill, from under the engine's lock. */
+    synchronized void tick(long now) {
+        if (now - lookedAt >= STANDSTILL_NANOS) {
+            callHelper(moved ? mostThreads : threads + 1);
+            moved = jobs.size() == 0;
+            lookedAt = now;
+        }
     }
 
     @GuardedBy("this")
-    private void callHelper() {
-        if (!called && threads < mostThreads && jobs.size() > 0) {
+    private void callHelper(int limit) {
+        if (!called && threads < limit && jobs.size() > 0) {
             helpers.defer(this::work);
             called = true;
             threads++;
@@ -60,9 +79,10 @@ final class Completions {
     private synchronized @Nullable Runnable next(boolean arriving) {
         called &= !arriving;
         Runnable job = jobs.poll();
+        moved = true;
         threads -= job == null ? 1 : 0;
         try {
-            callHelper();
+            callHelper(mostThreads);
         } catch (OutOfMemoryError full) {
             // This helper carries on alone.
         }

@@ -21,7 +21,7 @@ final class Diagnosis {
         int inUse = 0;
         Shortage.Share share = shortage.share();
         // At its own maximum, a workload waits for its own holders alone.
-        String atMax = share != null && share.held() >= share.max() ? share.workload() : null;
+        String atMax = share != null && share.isAtMax() ? share.workload() : null;
         boolean allWaiting = true;
         for (Slot<?> slot : slots) {
             if (slot.isOut()) {
@@ -38,12 +38,7 @@ final class Diagnosis {
                 .append(" (size " + shortage.size() + " of " + shortage.max() + ", " + inUse + " in use, ")
                 .append(Math.max(0, shortage.size() - inUse) + " idle, " + shortage.waiting() + " waiting).");
         if (share != null) {
-            text.append(" Workload " + share.workload() + " holds " + share.held() + ", with " + share.waiting()
-                            + " waiting")
-                    .append(
-                            share.keptForOthers() > 0
-                                    ? "; other workloads have " + share.keptForOthers() + " in reserve."
-                                    : ".");
+            text.append(describe(share, shortage.size() - inUse));
         }
         text.append(shortage.note().isEmpty() ? "" : " " + shortage.note());
         if (shortage.overdue() > 0) {
@@ -61,6 +56,16 @@ final class Diagnosis {
         return text.append(longest.isEmpty() ? "" : ".").toString();
     }
 
+    private static String describe(Shortage.Share share, int idle) {
+        String text =
+                " Workload " + share.workload() + " holds " + share.held() + ", with " + share.waiting() + " waiting";
+        if (share.reserve() < share.terms().reserve()) {
+            text += "; its reserve has shrunk to " + share.reserve() + ", since the pool cannot reach its maximum";
+        }
+        int kept = Math.min(idle, share.keptForOthers());
+        return text + (kept > 0 ? "; other workloads have " + kept + " in reserve." : ".");
+    }
+
     private static void keepIfLong(List<Holder> longest, Holder holder) {
         int at = longest.size();
         while (at > 0 && longest.get(at - 1).heldNanos < holder.heldNanos) {
@@ -74,8 +79,8 @@ final class Diagnosis {
 
     private static String reason(Shortage shortage, boolean deadlocked) {
         Shortage.Share share = shortage.share();
-        if (share != null && share.held() >= share.max()) {
-            return "the workload is at its maximum of " + share.max()
+        if (share != null && share.isAtMax()) {
+            return "the workload is at its maximum of " + share.terms().max()
                     + (deadlocked ? ", in a deadlock: each of its holders is waiting for a second resource" : "");
         }
         if (shortage.reason() != null) {

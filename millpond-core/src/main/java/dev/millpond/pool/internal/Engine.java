@@ -70,8 +70,8 @@ public final class Engine<T> {
         this.limits = Limits.of(spec.settings());
         this.runtime = new PoolRuntime(spec, "dev.millpond.pool", lock);
         this.clock = runtime.clock();
-        this.deliveries = new Completions(runtime.helpers(), 256);
-        this.failures = new Completions(runtime.helpers(), 16);
+        this.deliveries = new Completions(runtime.helpers(), 256, clock.now());
+        this.failures = new Completions(runtime.helpers(), 16, clock.now());
         Partitions<T> partitions =
                 keyed ? new KeyedPartitions<>(runtime, spec) : new Partitions<>(runtime, spec, suspended);
         this.state = partitions;

@@ -1,10 +1,11 @@
 package dev.millpond.pool.internal;
 
 import dev.millpond.pool.Lease;
+import dev.millpond.pool.internal.slot.Unclaimed;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
@@ -17,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A stage that is cancelled, times out or is refused by its executor never runs its function, so in {@code
  * acquireAsync().thenApply(useAndClose).orTimeout(...)} nobody would close the lease. This future therefore watches the stages
- * that depend directly on it. Once all have been dropped it gives up the borrow, or ends a lease that nobody has used.
+ * that depend directly on it. Once all have been dropped it gives up the borrow, or ends a lease that nobody has used. A
+ * lease that goes astray further down a chain is found only once it is garbage; see {@link Unclaimed}.
  */
 final class LeaseFuture<T> extends AsyncBorrow<T, Lease<T>> {
     /** The stage that was added last; each leads to the one before. */
@@ -63,6 +65,13 @@ final class LeaseFuture<T> extends AsyncBorrow<T, Lease<T>> {
         return stage;
     }
 
+    @Override
+    public CompletableFuture<Lease<T>> copy() {
+        CompletableFuture<Lease<T>> copy = super.copy();
+        ((Stage<?>) copy).shields = true;
+        return copy;
+    }
+
     // On a future that is complete, these fail their stage at once if the executor refuses.
 
     @Override
@@ -103,6 +112,9 @@ final class LeaseFuture<T> extends AsyncBorrow<T, Lease<T>> {
         private final LeaseFuture<?> source;
         private volatile boolean preempted;
 
+        /** Whether it is a copy, whose purpose is that completing it leaves the original alone. */
+        private volatile boolean shields;
+
         @Nullable
         Stage<?> earlier;
 
@@ -111,7 +123,14 @@ final class LeaseFuture<T> extends AsyncBorrow<T, Lease<T>> {
         }
 
         boolean isDropped() {
-            return preempted || isCompletedExceptionally();
+            return !shields && (preempted || wasRejected());
+        }
+
+        /** A function that throws has at least had the lease. */
+        private boolean wasRejected() {
+            return isCompletedExceptionally()
+                    && handle((value, failure) -> failure.getCause() instanceof RejectedExecutionException)
+                            .join();
         }
 
         @Override
@@ -138,30 +157,27 @@ final class LeaseFuture<T> extends AsyncBorrow<T, Lease<T>> {
         }
     }
 
-    /** A lease that is either used or taken back, whichever comes first, and never both. */
+    /** The lease as the future gives it out. */
     private static final class Delivered<T> implements Lease<T> {
-        private static final int UNUSED = 0;
-        private static final int USED = 1;
-        private static final int TAKEN_BACK = 2;
-
         private final SlotLease<T> lease;
-        private final AtomicInteger state = new AtomicInteger(UNUSED);
+        private final Unclaimed unclaimed;
 
         Delivered(SlotLease<T> lease) {
             this.lease = lease;
+            this.unclaimed = new Unclaimed(lease, lease.stamp);
+            lease.slot.unclaimed = unclaimed;
         }
 
         void endIfUnused() {
-            if (state.compareAndSet(UNUSED, TAKEN_BACK)) {
+            if (unclaimed.takeBack()) {
                 lease.closeWithoutWaiting();
             }
         }
 
         @Override
         public T get() {
-            if (state.compareAndExchange(UNUSED, USED) == TAKEN_BACK) {
-                throw new IllegalStateException(
-                        "This lease has ended, since the stage that it was for failed or was cancelled");
+            if (!unclaimed.claim()) {
+                throw new IllegalStateException("This lease has ended, since the stage that it was for was given up");
             }
             return lease.get();
         }

@@ -180,7 +180,11 @@ public final class PartitionEntries<T> implements Partition.Owner<T> {
         return engine.enter(
                 (state, now) -> state.touch(partition)
                         .tick(pausedNanos, clock.isReal() && now - calledAt >= Monitor.PAUSE_NANOS, now),
-                (state, now) -> state.endTick(partition, now));
+                (state, now) -> {
+                    engine.deliveries.tick(now);
+                    engine.failures.tick(now);
+                    return state.endTick(partition, now);
+                });
     }
 
     @Override

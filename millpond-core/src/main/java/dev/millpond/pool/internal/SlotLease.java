@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The handle of a generic pool. All its state is the slot's word, so it is safe to share between threads. */
 final class SlotLease<T> implements Lease<T> {
-    private final Slot<T> slot;
-    private final long stamp;
+    final Slot<T> slot;
+    final long stamp;
     private final T handle;
 
     private SlotLease(Slot<T> slot, long stamp, T handle) {
@@ -121,8 +121,7 @@ final class SlotLease<T> implements Lease<T> {
     private void resetAndFinish(UserFactory<T> factory, boolean mayWait) {
         boolean mayBlock;
         try {
-            // Only a remote factory says whether its reset blocks.
-            mayBlock = factory.remote != null ? factory.remote.resetMayBlock(slot.resource()) : !mayWait;
+            mayBlock = factory.remote != null && factory.remote.resetMayBlock(slot.resource());
             if (!mayBlock) {
                 factory.user.reset(slot.resource());
             }

@@ -17,6 +17,9 @@ final class Lane<T> {
     /** How many slots have this as their {@link SlotNotes#lane}. */
     int held;
 
+    /** When one of its waiters was last served, if {@link Tally#borrows} says that any has been. */
+    long servedAt;
+
     Lane(String name, Terms terms) {
         this.name = name;
         this.terms = terms;
@@ -33,12 +36,19 @@ final class Lane<T> {
         return first == null ? -1 : Math.max(0, now - first.since);
     }
 
+    /** Tells whether it has gone unserved for half of its first waiter's timeout. */
+    boolean isStarving(Waiter<T> first, long now) {
+        long unserved = Math.min(now - first.since, tally.borrows == 0 ? Long.MAX_VALUE : now - servedAt);
+        return unserved >= first.timeoutNanos / 2;
+    }
+
     /** Queues a waiter behind all that began to borrow earlier, looking from {@code from} on. */
     void insert(Waiter<T> waiter, @Nullable Waiter<T> from) {
         Waiter<T> later = from;
         while (later != null && later.since - waiter.since < 0) {
             later = later.link.next();
         }
+        waiter.lane = this;
         if (later == null) {
             queue.add(waiter.link);
         } else {

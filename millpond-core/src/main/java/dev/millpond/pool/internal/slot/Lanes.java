@@ -77,8 +77,6 @@ public final class Lanes<T> {
         recount(slots);
         counted = !workloads.isEmpty();
         chargeStrays(slots);
-        plain.reserve = 0;
-        reserved = 0;
     }
 
     private void passToPlain(Lane<T> gone) {
@@ -182,11 +180,14 @@ public final class Lanes<T> {
     }
 
     Lane<T> of(Waiter<T> waiter) {
-        return named(waiter.request.workload());
+        return waiter.lane != null ? waiter.lane : named(waiter.request.workload());
     }
 
-    /** Returns the first waiter of the lane that may take a resource and holds the least beyond its reserve; in a tie, the older. */
-    public @Nullable Waiter<T> next() {
+    /**
+     * Returns the first waiter of the lane that may take a resource and holds the least beyond its reserve; in a tie, the older.
+     * A lane that is starving counts as holding nothing beyond it.
+     */
+    public @Nullable Waiter<T> next(long now) {
         if (!counted) {
             return plain.queue.first();
         }
@@ -195,7 +196,9 @@ public final class Lanes<T> {
         int least = Integer.MAX_VALUE;
         for (Lane<T> lane : all) {
             Waiter<T> first = lane.queue.first();
-            int beyond = lane.held - lane.reserve;
+            int beyond = first != null && lane.isStarving(first, now)
+                    ? Math.min(0, lane.held - lane.reserve)
+                    : lane.held - lane.reserve;
             if (first != null
                     && mayTake(lane, sharedRoom)
                     && (beyond < least || (beyond == least && isOlder(first, best)))) {
@@ -206,8 +209,17 @@ public final class Lanes<T> {
         return best;
     }
 
-    /** Returns the waiter that has waited longest; if {@code demanding}, among those that count as {@link #demand}. */
-    public @Nullable Waiter<T> oldest(boolean demanding) {
+    @Nullable
+    Waiter<T> oldest() {
+        return oldest(false);
+    }
+
+    /** Returns the waiter that has waited longest among those that count as {@link #demand}. */
+    public @Nullable Waiter<T> oldestDemanding() {
+        return oldest(true);
+    }
+
+    private @Nullable Waiter<T> oldest(boolean demanding) {
         if (!counted) {
             return plain.queue.first();
         }
@@ -242,6 +254,19 @@ public final class Lanes<T> {
         return demand;
     }
 
+    /** Counts the waiters in the lanes that may take a resource now. */
+    public int takers() {
+        if (!counted) {
+            return plain.queue.size();
+        }
+        boolean sharedRoom = hasSharedRoom();
+        int takers = 0;
+        for (Lane<T> lane : all) {
+            takers += mayTake(lane, sharedRoom) ? lane.demand() : 0;
+        }
+        return takers;
+    }
+
     /** Tells whether more resources would serve this waiter's queue. */
     public boolean isDemand(Waiter<T> waiter) {
         return of(waiter).demand() > 0;
@@ -254,11 +279,13 @@ public final class Lanes<T> {
 
     /** Says how a waiter's workload stands, if there are workloads. */
     public Shortage.@Nullable Share shareOf(Waiter<T> waiter) {
+        if (!counted) {
+            return null;
+        }
         Lane<T> lane = of(waiter);
         int othersUnused = unusedReserves() - Math.max(0, lane.reserve - lane.held);
-        return counted
-                ? new Shortage.Share(lane.name, lane.held, lane.terms.max(), lane.queue.size(), othersUnused)
-                : null;
+        int others = lane.queue.size() - (waiter.isQueued() ? 1 : 0);
+        return new Shortage.Share(lane.name, lane.held, lane.terms, lane.reserve, others, othersUnused);
     }
 
     /** Adds each workload's figures to the sum for its name. */

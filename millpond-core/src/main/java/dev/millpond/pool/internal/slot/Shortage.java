@@ -26,7 +26,17 @@ public record Shortage(
     /**
      * How a workload stood.
      *
+     * @param reserve its reserve in force
      * @param keptForOthers the unused reserves of the other workloads
      */
-    public record Share(String workload, int held, int max, int waiting, int keptForOthers) {}
+    public record Share(String workload, int held, Terms terms, int reserve, int waiting, int keptForOthers) {
+        public boolean isAtMax() {
+            return held >= terms.max();
+        }
+    }
+
+    /** Tells whether it explains another waiter's lot as well. */
+    public boolean concerns(Waiter<?> waiter) {
+        return share == null || share.workload.equals(waiter.request.workload());
+    }
 }

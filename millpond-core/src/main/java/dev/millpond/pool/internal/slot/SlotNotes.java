@@ -20,6 +20,9 @@ public abstract class SlotNotes {
     // Written by the holder. Others read them racily, for reports alone.
     public @Nullable Throwable borrowStack;
 
+    /** The last lease that a future delivered. The monitor ends it if it is lost before anyone has claimed it. */
+    public volatile @Nullable Unclaimed unclaimed;
+
     /** What its last holder left it prepared for. Searches read it racily, as a hint. */
     public @Nullable Object label;
 

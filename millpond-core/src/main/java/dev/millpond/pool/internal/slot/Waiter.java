@@ -91,6 +91,10 @@ public final class Waiter<T> {
     final Chain.Link<Waiter<T>> link = new Chain.Link<>(this);
     long joinedAt;
 
+    /** The lane that it was last queued in. */
+    @Nullable
+    Lane<T> lane;
+
     /** Orders asynchronous waiters with one deadline. */
     long sequence;
 
@@ -118,6 +122,11 @@ public final class Waiter<T> {
     /** Returns the waiter with which a borrower joins again, when it has rejected its slot. */
     public Waiter<T> again() {
         return new Waiter<>(thread, request, since, timeoutNanos, patience, true);
+    }
+
+    /** Needs the engine's lock. */
+    public boolean isQueued() {
+        return link.chain() != null;
     }
 
     public boolean isAnswered() {

@@ -90,9 +90,9 @@ public final class Waiters<T> {
     /** Queues those that have joined without the lock. */
     public void admitArrivals() {
         for (Waiter<T> waiter; (waiter = arrivals.first()) != null; arrivals.dropFirst()) {
-            if (waiter.link.chain() == null) { // Or else an error stopped this loop half way.
+            if (!waiter.isQueued()) { // Or else an error stopped this loop half way.
                 waiter.joinedAt = waiter.since;
-                lanes.of(waiter).queue.add(waiter.link);
+                lanes.of(waiter).insert(waiter, null);
                 watched++;
             }
         }
@@ -107,7 +107,7 @@ public final class Waiters<T> {
 
     /** Returns the waiter that has waited longest. */
     public @Nullable Waiter<T> head() {
-        return lanes.oldest(false);
+        return lanes.oldest();
     }
 
     /** Returns the first waiter in this one's queue, if it waits for more than a check and its time is up. */
@@ -176,10 +176,10 @@ public final class Waiters<T> {
 
     /** Removes a waiter, if it is still in the queue. */
     public void remove(Waiter<T> waiter) {
-        if (waiter.watched && waiter.link.chain() == null) {
+        if (waiter.watched && !waiter.isQueued()) {
             admitArrivals();
         }
-        boolean wasWatched = waiter.watched && waiter.link.chain() != null;
+        boolean wasWatched = waiter.watched && waiter.isQueued();
         waiter.link.remove();
         watched -= wasWatched ? 1 : 0;
         if (waiter.thread == null && deadlines != null) {
@@ -229,7 +229,7 @@ public final class Waiters<T> {
     public long serve(boolean rotating, boolean atOnce, long now) {
         boolean byLabel = !rotating && table.gateHas(Gate.LABELLED);
         long waited = 0;
-        for (Waiter<T> waiter; (waiter = lanes.next()) != null; ) {
+        for (Waiter<T> waiter; (waiter = lanes.next(now)) != null; ) {
             if (waiter.gone) {
                 remove(waiter);
             } else if (!atOnce && !waiter.isDue(now) && waiter.thread != Thread.currentThread()) {
@@ -289,6 +289,7 @@ public final class Waiters<T> {
         if (lanes.areCounted()) {
             Lane<T> lane = lanes.of(waiter);
             slot.charge(lane);
+            lane.servedAt = now;
             lane.tally.borrows++;
             lane.tally.waitNanos += now - waiter.joinedAt;
         }

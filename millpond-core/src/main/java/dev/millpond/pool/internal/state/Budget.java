@@ -297,7 +297,8 @@ final class Budget<M extends Budget.Member<M>> {
         }
         M taker = tier == null ? null : tier.queue.first();
         boolean urgent = surplus || (tier != null && tier.reach == Reach.FAIR && waited(taker, now) >= patience);
-        boolean evenReserved = taker == null || taker.lacksReserve();
+        boolean evenReserved =
+                taker == null || taker.lacksReserve() || taker.account().kept() == 0;
         M donor = null;
         long coldest = -1;
         List<M> indebted = new ArrayList<>();

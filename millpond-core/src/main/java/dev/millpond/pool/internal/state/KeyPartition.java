@@ -118,7 +118,7 @@ final class KeyPartition<T> extends Partition<T> implements Budget.Member<KeyPar
 
     @Override
     public long idleNanos(boolean evenReserved, long now) {
-        if (waiters.lanes.next() != null || (!evenReserved && waiters.lanes.guardsReserves())) {
+        if (waiters.lanes.next(now) != null || (!evenReserved && waiters.lanes.guardsReserves())) {
             return -1;
         }
         long coldest = -1;

@@ -63,7 +63,7 @@ public sealed class Partition<T> permits KeyPartition {
     final Supply<T> supply;
     final FactoryCalls<T> calls;
     final Sizer sizer;
-    private final Status status;
+    private final Status<T> status;
     private final Shedding<T> shedding;
     private final SlotUpkeep upkeep;
     private final Renewal<T> renewal = new Renewal<>();
@@ -107,7 +107,7 @@ public sealed class Partition<T> permits KeyPartition {
                 new SizingControl(
                         runtime, events, pool.policy(), BuiltInPolicy::forResources, sizing, owner::policyAnswered),
                 events);
-        this.status = new Status(inventory, supply.backoff, sizer, waiters);
+        this.status = new Status<>(inventory, supply.backoff, sizer, waiters);
         this.upkeep = new SlotUpkeep(events, now);
         this.giveBack = new GiveBack(now);
         this.pace = new Pace(now);
@@ -281,7 +281,7 @@ public sealed class Partition<T> permits KeyPartition {
         sizer.reconfigured(limits, next, table.size());
         limits = next;
         waiters.lanes.configure(next.plain(), next.workloads(), table);
-        sizer.growth.keepReady(0);
+        fitReserves();
         setMode(poolMode, now);
         inventory.trimTo(next.max(), now);
         watch.wake();
@@ -295,6 +295,7 @@ public sealed class Partition<T> permits KeyPartition {
             // Pools are suspended around failovers.
             inventory.checks.suspectAll();
             supply.backoff.retryNow();
+            shedding.forgetDelays();
             serveAtOnce = true;
         }
         mode = poolMode | (mode & (Gate.EVICTED | Gate.CLOSED | Gate.LABELLED));
@@ -436,7 +437,6 @@ public sealed class Partition<T> permits KeyPartition {
         }
         inventory.counts.refused++;
         inventory.counts.shed += verdict == Verdict.SHED ? 1 : 0;
-        waiters.remove(waiter);
         waiters.turnAway(waiter, verdict, shortage(waiter));
     }
 
@@ -462,7 +462,7 @@ public sealed class Partition<T> permits KeyPartition {
             for (Waiter<T> late; (late = shedding.next(now)) != null; ) {
                 refuse(late, Verdict.SHED);
             }
-            inventory.startChecks(waiters.lanes.demand());
+            inventory.startChecks(waiters.lanes.takers());
         }
         serveAtOnce = false;
         justReturned = false;
@@ -470,7 +470,7 @@ public sealed class Partition<T> permits KeyPartition {
         newcomer = null;
         if (joined != null
                 && !joined.isAnswered()
-                && (unserved() > 0 || is(Gate.SUSPENDED) || waiters.lanes.holdsBack(joined))) {
+                && (unservedWith(joined) > 0 || is(Gate.SUSPENDED) || waiters.lanes.holdsBack(joined))) {
             admit(joined, now);
         }
     }
@@ -493,10 +493,11 @@ public sealed class Partition<T> permits KeyPartition {
         if (demands) {
             sizer.noteWait();
         }
-        if (waiter.patience == Patience.CHECK_ONLY || waiters.lanes.shutsOut(waiter)) {
+        if (waiter.patience == Patience.CHECK_ONLY) {
+            waiters.turnAway(waiter, Verdict.MISSED, null);
+        } else if (waiters.lanes.shutsOut(waiter)) {
             refuse(waiter, Verdict.NO_ROOM);
-        } else if (waiters.lanes.waitingWith(waiter) - calls.onTime(Kind.CHECK) > limits.maxWaiters()
-                && !waiter.keepsPlace) {
+        } else if (unservedWith(waiter) > limits.maxWaiters() && !waiter.keepsPlace) {
             refuse(waiter, Verdict.TOO_MANY);
         } else if (waiter.patience == Patience.UNTIL_FAILURE && supply.backoff.holdsLogins(now)) {
             refuse(waiter, Verdict.FAILING_FAST);
@@ -568,7 +569,7 @@ public sealed class Partition<T> permits KeyPartition {
         // First, so that deadlines hold even if the rest fails.
         Shortage shortage = null;
         for (Waiter<T> late : waiters.unwokenTimedOut(now)) {
-            shortage = shortage != null && shortage.share() == null ? shortage : shortage(late);
+            shortage = shortage != null && shortage.concerns(late) ? shortage : shortage(late);
             timeOut(late, shortage);
         }
         if (pausedNanos > 0) {
@@ -771,13 +772,18 @@ public sealed class Partition<T> permits KeyPartition {
         return Math.max(0, waiters.lanes.demand() - calls.onTime(Kind.CHECK));
     }
 
+    /** Counts the waiters in this one's queue that no check in flight will serve. */
+    private int unservedWith(Waiter<T> waiter) {
+        return waiters.lanes.waitingWith(waiter) - calls.onTime(Kind.CHECK);
+    }
+
     final boolean isAskedFor() {
         return waiters.size() > 0 || sizer.growth.hasMissed();
     }
 
     /** Returns the longest wait among the waiters that more resources would serve, or -1 if there is none. */
     public final long waitedNanos(long now) {
-        Waiter<T> head = waiters.lanes.oldest(true);
+        Waiter<T> head = waiters.lanes.oldestDemanding();
         return head == null ? -1 : Math.max(0, now - head.since);
     }
 
@@ -830,6 +836,6 @@ public sealed class Partition<T> permits KeyPartition {
     }
 
     private Shortage shortage(Waiter<T> waiter) {
-        return status.shortage(mode, heldBackBy(), waiters.lanes.shareOf(waiter), limits);
+        return status.shortage(waiter, mode, heldBackBy(), limits);
     }
 }

@@ -3,6 +3,7 @@ package dev.millpond.pool.internal.state;
 import dev.millpond.monitor.internal.Events;
 import dev.millpond.monitor.internal.PoolClock;
 import dev.millpond.pool.internal.slot.Slot;
+import dev.millpond.pool.internal.slot.Unclaimed;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 
@@ -59,10 +60,17 @@ final class SlotUpkeep {
         long threshold = limits.leakThreshold();
         long reclaimAfter = limits.reclaimAfter();
         long dropped = slot.dropped == Slot.ANY_LEASE ? slot.stamp() : slot.dropped;
+        Unclaimed unclaimed = slot.unclaimed;
         if (dropped != 0 && slot.inCall == 0 && slot.tryRevokeUnfinished(dropped)) {
             inventory.replace(slot, "an error interrupted its lease", true);
             events.log(
                     Level.WARNING, "a full stack or heap kept a lease from ending, so its resource is replaced", null);
+        } else if (unclaimed != null && unclaimed.isLost() && unclaimed.takeBack() && slot.tryRevoke(unclaimed.stamp)) {
+            events.log(
+                    Level.WARNING,
+                    "a future delivered a lease that nobody used or closed, so its resource is replaced; cancel the future that you give up, or use callAsync",
+                    slot.borrowStack);
+            inventory.replace(slot, "its lease was lost", false);
         } else if (reclaimAfter > 0 && held >= reclaimAfter && slot.tryRevoke(stamp)) {
             reportLeak(slot, held, "so the pool takes it back and destroys it");
             inventory.replace(slot, "it was held past reclaimAfter", true);

@@ -4,19 +4,20 @@ import dev.millpond.monitor.Health;
 import dev.millpond.pool.RemoteFactory.Refusal;
 import dev.millpond.pool.internal.slot.Gate;
 import dev.millpond.pool.internal.slot.Shortage;
+import dev.millpond.pool.internal.slot.Waiter;
 import dev.millpond.pool.internal.slot.Waiters;
 import dev.millpond.pool.internal.state.FactoryCall.Kind;
 import org.jspecify.annotations.Nullable;
 
 /** Says how a partition stands. It only reads its parts. */
-final class Status {
+final class Status<T> {
     private final Inventory<?> inventory;
     private final FactoryCalls<?> calls;
     private final CreationBackoff backoff;
     private final Sizer sizer;
-    private final Waiters<?> waiters;
+    private final Waiters<T> waiters;
 
-    Status(Inventory<?> inventory, CreationBackoff backoff, Sizer sizer, Waiters<?> waiters) {
+    Status(Inventory<?> inventory, CreationBackoff backoff, Sizer sizer, Waiters<T> waiters) {
         this.inventory = inventory;
         this.calls = inventory.calls;
         this.backoff = backoff;
@@ -55,7 +56,7 @@ final class Status {
     }
 
     /** Takes a snapshot for a borrower that got nothing; {@code heldBackBy} is the reason if there is no nearer one. */
-    Shortage shortage(int mode, @Nullable String heldBackBy, Shortage.@Nullable Share share, Limits limits) {
+    Shortage shortage(Waiter<T> waiter, int mode, @Nullable String heldBackBy, Limits limits) {
         String reason = (mode & Gate.SUSPENDED) != 0 ? "it is suspended" : trouble();
         if (reason == null && (calls.onTime(Kind.CREATE) > 0 || backoff.isOverdue())) {
             reason = "a resource is still being created, so the server may be slow or unreachable";
@@ -68,10 +69,10 @@ final class Status {
                 inventory.table.size(),
                 limits.max(),
                 sizer.limit(limits),
-                waiters.size(),
+                waiters.size() - (waiter.isQueued() ? 1 : 0),
                 calls.abandoned(),
                 Supply.excess(calls, limits) >= 0,
-                share,
+                waiters.lanes.shareOf(waiter),
                 limits.allowance().note());
     }
 
