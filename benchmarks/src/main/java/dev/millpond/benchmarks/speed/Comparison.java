@@ -112,7 +112,7 @@ record Comparison(String title, Kind kind, Workload workload, Metric metric, Str
                 Kind.FEATURE,
                 jdbc("connection", threads, 8),
                 Metric.RATE,
-                "Millpond with workloads",
+                ConnectionSource.WITH_WORKLOADS,
                 List.of(MILLPOND, "HikariCP"));
     }
 

@@ -13,13 +13,15 @@ import org.stone.beecp.BeeDataSourceConfig;
 
 /** A full connection pool, Millpond or a peer, with only its URL and size set. */
 record ConnectionSource(DataSource dataSource, AutoCloseable closer) {
+    static final String WITH_WORKLOADS = "Millpond with workloads";
+
     static ConnectionSource open(String subject, String url, int size) throws SQLException, InterruptedException {
         if (url.equals(NullDriver.URL)) {
             NullDriver.register();
         }
         ConnectionSource source = switch (subject) {
             case "Millpond" -> of(Pools.millpond(url, size));
-            case "Millpond with workloads" -> withWorkloads(url, size);
+            case WITH_WORKLOADS -> withWorkloads(url, size);
             case "HikariCP" -> of(Pools.hikari(url, size));
             case "Agroal" -> agroal(url, size);
             case "BeeCP" -> bee(url, size);

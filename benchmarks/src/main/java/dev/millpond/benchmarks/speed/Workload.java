@@ -45,8 +45,10 @@ record Workload(Class<?> benchmark, String method, int threads, int size) {
         if (isSingleShot()) {
             options.warmupIterations(method.equals("idlePools") ? 0 : 1).measurementIterations(1);
         } else {
-            // The compiler's threads get little time beside many busy ones, and a driver has much to compile.
-            long warmUp = threads > 8 || benchmark == PostgresBenchmark.class ? 1500 : threads > 1 ? 800 : 500;
+            // The compiler's threads get little time beside many busy ones.
+            // A driver has much to compile, and so has the wait queue, through which workloads borrow.
+            boolean muchCode = benchmark == PostgresBenchmark.class || subject.equals(ConnectionSource.WITH_WORKLOADS);
+            long warmUp = threads > 8 || muchCode ? 1500 : threads > 1 ? 800 : 500;
             options.warmupIterations(2)
                     .warmupTime(TimeValue.milliseconds(warmUp))
                     .measurementIterations(1)
