@@ -465,6 +465,9 @@ class TenantsTest extends TenantTestBase {
                     .isEqualTo("over");
             execute(other, "SELECT 1 AS a_word_that_has_the_catalog_checked");
         }
-        assertThat(leftOver(db, pool, BOLT)).isNull();
+        try (Connection first = pool.getConnection(BOLT)) {
+            assertThat(query(first, "SELECT @app.left")).isNull();
+            assertThat(leftOver(db, pool, BOLT)).isNull();
+        }
     }
 }
