@@ -269,17 +269,17 @@ class AsyncTest extends KeyedFixture {
     @Test
     void callbacksThatBlockTakeABoundedNumberOfThreadsAndDelayNoTimeout() throws Exception {
         Lease<Widget> lease = startExhausted();
-        for (int i = 0; i < 300; i++) {
+        for (int i = 0; i < 10; i++) {
             var unused = pool.acquireAsync().thenApply(AsyncTest::use).thenRun(hang::enter);
         }
         lease.close();
-        await(() -> hang.stuck() == 256 && pool.stats().waiting() == 300 - 257);
+        await(() -> hang.stuck() == 1 && pool.stats().waiting() == 8);
         var late = pool.acquireAsync(seconds(1));
 
         clock.advance(seconds(1));
 
         assertThat(failure(late)).isInstanceOf(PoolTimeoutException.class);
-        assertThat(hang.stuck()).isBetween(256, 257);
+        assertThat(hang.stuck()).isBetween(1, 2);
         hang.release();
         awaitAllBack();
     }

@@ -3,6 +3,7 @@ package dev.millpond.pool.internal;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.millpond.monitor.internal.Chain;
 import dev.millpond.monitor.internal.PoolThreads;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,7 +14,7 @@ final class Completions {
     private static final long STANDSTILL_NANOS = 100_000_000;
 
     private final PoolThreads helpers;
-    private final int mostThreads;
+    private final IntSupplier mostThreads;
 
     @GuardedBy("this")
     private final Chain<Runnable> jobs = new Chain<>();
@@ -33,7 +34,7 @@ final class Completions {
     @GuardedBy("this")
     private long lookedAt;
 
-    Completions(PoolThreads helpers, int mostThreads, long now) {
+    Completions(PoolThreads helpers, IntSupplier mostThreads, long now) {
         this.lookedAt = now;
         this.helpers = helpers;
         this.mostThreads = mostThreads;
@@ -42,13 +43,13 @@ final class Completions {
     /** Queues a job, from under the engine's lock. It runs after {@link PoolThreads#runDeferred()}. */
     synchronized void add(Runnable job) {
         jobs.add(new Chain.Link<>(job));
-        callHelper(mostThreads);
+        callHelper(mostThreads.getAsInt());
     }
 
     /** Looks for a standstill, from under the engine's lock. */
     synchronized void tick(long now) {
         if (now - lookedAt >= STANDSTILL_NANOS) {
-            callHelper(moved ? mostThreads : threads + 1);
+            callHelper(moved ? mostThreads.getAsInt() : threads + 1);
             moved = jobs.size() == 0;
             lookedAt = now;
         }
@@ -82,7 +83,7 @@ final class Completions {
         moved = true;
         threads -= job == null ? 1 : 0;
         try {
-            callHelper(mostThreads);
+            callHelper(mostThreads.getAsInt());
         } catch (OutOfMemoryError full) {
             // This helper carries on alone.
         }

@@ -1,9 +1,12 @@
 package dev.millpond.pool.internal;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.millpond.config.Setting;
 import dev.millpond.monitor.internal.PoolClock;
 import dev.millpond.monitor.internal.PoolRuntime;
 import dev.millpond.monitor.internal.PoolSpec;
+import dev.millpond.pool.KeyedPoolSettings;
+import dev.millpond.pool.PoolSettings;
 import dev.millpond.pool.internal.state.KeyedPartitions;
 import dev.millpond.pool.internal.state.Limits;
 import dev.millpond.pool.internal.state.Partition;
@@ -40,6 +43,10 @@ public final class Engine<T> {
         R ask(Partitions<T> state, long now);
     }
 
+    // Threads that complete futures.
+    private static final int MOST_DELIVERING = 256;
+    private static final int MOST_FAILING = 4;
+
     final PoolRuntime runtime;
     final Function<Partition.Spec<T>, Partition<T>> maker;
     private final PoolClock clock;
@@ -70,8 +77,13 @@ public final class Engine<T> {
         this.limits = Limits.of(spec.settings());
         this.runtime = new PoolRuntime(spec, "dev.millpond.pool", lock);
         this.clock = runtime.clock();
-        this.deliveries = new Completions(runtime.helpers(), 256, clock.now());
-        this.failures = new Completions(runtime.helpers(), 16, clock.now());
+        // Enough for each resource to be held by a callback that blocks.
+        Setting<Integer> size = keyed ? KeyedPoolSettings.MAX_TOTAL : PoolSettings.MAX_SIZE;
+        this.deliveries = new Completions(
+                runtime.helpers(),
+                () -> Math.min(MOST_DELIVERING, limits.settings().get(size)),
+                clock.now());
+        this.failures = new Completions(runtime.helpers(), () -> MOST_FAILING, clock.now());
         Partitions<T> partitions =
                 keyed ? new KeyedPartitions<>(runtime, spec) : new Partitions<>(runtime, spec, suspended);
         this.state = partitions;

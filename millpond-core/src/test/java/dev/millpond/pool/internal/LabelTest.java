@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 import dev.millpond.config.Settings;
 import dev.millpond.monitor.internal.PoolSpec;
 import dev.millpond.pool.PoolSettings;
+import dev.millpond.pool.ResourceFactory;
 import dev.millpond.pool.Workload;
 import dev.millpond.pool.internal.slot.Request;
 import dev.millpond.pool.internal.slot.Slot;
@@ -21,13 +22,14 @@ import org.junit.jupiter.api.Test;
 
 class LabelTest {
     private final TestClock clock = new TestClock();
+    private ResourceFactory<Object> factory = Object::new;
     private Lender<Object> lender;
     private PoolOperations<Object> pool;
     private int changes;
 
     private void start(int min, int max) {
         Settings settings = Settings.defaults().with(PoolSettings.MIN_SIZE, min).with(PoolSettings.MAX_SIZE, max);
-        lender = Lender.start(Object::new, new PoolSpec("labels", settings, clock, null, List.of(), null), false);
+        lender = Lender.start(factory, new PoolSpec("labels", settings, clock, null, List.of(), null), false);
         pool = new PoolOperations<>(lender.engine());
         await().pollInterval(Duration.ofMillis(1)).until(() -> pool.stats().idle() == min);
     }
@@ -95,6 +97,32 @@ class LabelTest {
         }
 
         assertThat(changes).isEqualTo(4);
+    }
+
+    @Test
+    void resourcesThatWentColdAreUsedAgainWhenLabelsAreMissed() throws Exception {
+        factory = new ResourceFactory<>() {
+            @Override
+            public Object create() {
+                return new Object();
+            }
+
+            @Override
+            public boolean validate(Object resource) {
+                return true;
+            }
+        };
+        start(3, 3);
+        clock.advance(Duration.ofSeconds(2));
+
+        await().pollInterval(Duration.ofMillis(1)).pollInSameThread().until(() -> {
+            clock.advance(Duration.ofMillis(100));
+            changes = 0;
+            for (int i = 0; i < 9; i++) {
+                release(borrow("tenant " + i % 3));
+            }
+            return changes == 0;
+        });
     }
 
     @Test

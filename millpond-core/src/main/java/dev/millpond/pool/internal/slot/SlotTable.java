@@ -53,6 +53,9 @@ public final class SlotTable<S extends Slot<?>> extends Gate implements Iterable
     /** Where {@link #lendInTurn} looks first. */
     private volatile int turn;
 
+    /** Racy, as it only has to tell a few from many. */
+    private int labelMisses;
+
     // Guarded by the engine's lock.
     private final BitSet used = new BitSet();
     private int size;
@@ -140,7 +143,16 @@ public final class SlotTable<S extends Slot<?>> extends Gate implements Iterable
                 blank = blank == null && has == null ? slot : blank;
             }
         }
-        return blank != null && blank.tryLendTo(thread) ? blank : lendInTurn(thread);
+        S other = blank != null && blank.tryLendTo(thread) ? blank : lendInTurn(thread);
+        labelMisses += other != null ? 1 : 0;
+        return other;
+    }
+
+    /** Returns about how many have been lent a slot with another label since the last call. */
+    public int takeLabelMisses() {
+        int misses = labelMisses;
+        labelMisses = 0;
+        return misses;
     }
 
     /** Returns the lowest lendable slot, without lending it. */

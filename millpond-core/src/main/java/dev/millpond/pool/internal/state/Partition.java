@@ -615,6 +615,9 @@ public sealed class Partition<T> permits KeyPartition {
         }
         if (!is(Gate.CLOSED | Gate.SUSPENDED)) {
             waiters.lanes.chargeStrays(table);
+            if (is(Gate.LABELLED) && table.takeLabelMisses() > table.size()) {
+                inventory.checks.sweep(); // The resources that have gone cold could hold the labels that are missed.
+            }
             shedding.tick(isGrowing(), borrows, limits.overloadAfter(), elapsed, now);
             sizer.sample(load(census, used, borrows, now), limits, elapsed, now);
             resize(now);
