@@ -387,8 +387,10 @@ class TenantsTest extends TenantTestBase {
     @EnumSource(names = {"MARIADB", "CONNECTOR_J"})
     void anOpenXaTransactionDoesNotCostTheNextBorrowerItsState(Db db) throws SQLException {
         MillpondDataSource pool = landlord(db);
+        String id = query(pool, db.sessionId());
         run(pool, ACME, "XA START 'left open'", "SELECT * FROM things");
         assertEachHasItsOwn(db, pool);
+        assertThat(query(pool, db.sessionId())).isEqualTo(id);
     }
 
     @OnServers
