@@ -16,6 +16,11 @@ public final class Invariants {
         assertThat(broken).as("broken invariants").isEmpty();
     }
 
+    /** Counts a plain pool's calls to its factory that have not ended. */
+    public static int callsInFlight(Pool<?> pool) {
+        return ((PoolOperations<?>) pool).engine.ask((state, now) -> StateInvariants.callsInFlight(state));
+    }
+
     /** Tells whether a plain pool's next borrow would be one compare-and-set. */
     public static boolean takesFastPath(Pool<?> pool) {
         return ((PoolOperations<?>) pool).engine.ask((state, now) -> StateInvariants.takesFastPath(state));

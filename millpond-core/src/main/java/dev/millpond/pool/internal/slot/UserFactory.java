@@ -13,13 +13,18 @@ public final class UserFactory<T> {
     /** The same factory, if it is a remote one. */
     public final @Nullable RemoteFactory<T> remote;
 
+    /** The same factory, if it watches its holders' waits. */
+    public final @Nullable WaitWatcher<T> watcher;
+
     public final Capabilities capabilities;
     public final boolean cancels;
     public final boolean watchesLogin;
 
+    @SuppressWarnings("unchecked")
     public UserFactory(ResourceFactory<T> user) {
         this.user = user;
         this.remote = user instanceof RemoteFactory<T> remoteFactory ? remoteFactory : null;
+        this.watcher = user instanceof WaitWatcher<?> watching ? (WaitWatcher<T>) watching : null;
         this.capabilities = Capabilities.ofFactory(user);
         this.cancels = remote != null && Capabilities.overrides(user, "cancel", Object.class);
         this.watchesLogin = remote != null && Capabilities.overrides(user, "hasNewLogin");

@@ -8,6 +8,8 @@ import dev.millpond.pool.RemoteFactory.Refusal;
 import dev.millpond.pool.internal.slot.Capabilities;
 import dev.millpond.pool.internal.slot.Slot;
 import dev.millpond.pool.internal.slot.UserFactory;
+import dev.millpond.pool.internal.slot.WaitWatcher.Wait;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +24,8 @@ public final class FactoryCall<T> implements Runnable {
         CANCEL,
         ABORT,
         DESTROY,
-        ASK_LOGIN
+        ASK_LOGIN,
+        INQUIRE
     }
 
     final Kind kind;
@@ -43,6 +46,9 @@ public final class FactoryCall<T> implements Runnable {
 
     /** Whether a creation includes a check even if the factory does not ask for one. */
     boolean alwaysCheck;
+
+    /** What an INQUIRE, or a CHECK that serves as one, asks about. Set before it begins. */
+    List<Wait<T>> waits = List.of();
 
     // Guarded by the engine's lock.
     final Chain.Link<FactoryCall<T>> inFlight = new Chain.Link<>(this);
@@ -123,7 +129,7 @@ public final class FactoryCall<T> implements Runnable {
             callFactory();
         } catch (Throwable failure) {
             thrown = failure;
-            refusal = kind == Kind.CREATE ? factory.refusal(failure) : refusal;
+            refusal = kind == Kind.CREATE || kind == Kind.INQUIRE ? factory.refusal(failure) : refusal;
         } finally {
             synchronized (this) {
                 thread = null;
@@ -137,6 +143,9 @@ public final class FactoryCall<T> implements Runnable {
     /** Uses no {@code switch}, whose hidden class would be ruined if it were first needed on a full heap. */
     private void callFactory() throws Exception {
         RemoteFactory<T> remote = factory.remote;
+        if (!waits.isEmpty()) {
+            Objects.requireNonNull(factory.watcher).inquire(waits, slot == null ? null : slot.resource());
+        }
         if (kind == Kind.CREATE) {
             create();
         } else if (kind == Kind.CHECK) {
@@ -151,7 +160,7 @@ public final class FactoryCall<T> implements Runnable {
             Objects.requireNonNull(remote).cancel(slot().resource());
         } else if (kind == Kind.ABORT) {
             Objects.requireNonNull(remote).abort(slot().resource());
-        } else {
+        } else if (kind == Kind.ASK_LOGIN) {
             yes = Objects.requireNonNull(remote).hasNewLogin();
         }
     }

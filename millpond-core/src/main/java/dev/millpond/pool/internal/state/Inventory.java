@@ -214,12 +214,15 @@ final class Inventory<T> {
         }
     }
 
-    private void examine(Pooled<T> slot, Kind kind) {
+    /** Starts a check or a repair of a slot that the pool owns. */
+    FactoryCall<T> examine(Pooled<T> slot, Kind kind) {
         // Cleared first, so that a sibling that breaks during this check calls for another.
         slot.clear(Slot.SUSPECT);
         slot.checkDue = false;
         checks.file(slot);
-        start(callOn(slot, kind));
+        FactoryCall<T> call = callOn(slot, kind);
+        start(call);
+        return call;
     }
 
     /** Resets a slot on a helper. It stays RETURNING, and its borrower waits until it is not. */

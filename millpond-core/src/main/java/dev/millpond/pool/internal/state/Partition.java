@@ -66,6 +66,7 @@ public sealed class Partition<T> permits KeyPartition {
     private final Status<T> status;
     private final Shedding<T> shedding;
     private final SlotUpkeep upkeep;
+    private final Inquiries<T> inquiries;
     private final Renewal<T> renewal = new Renewal<>();
     private final GiveBack giveBack;
     final Pace pace;
@@ -110,6 +111,7 @@ public sealed class Partition<T> permits KeyPartition {
         this.status = new Status<>(inventory, supply.backoff, sizer, waiters);
         this.upkeep = new SlotUpkeep(events, now);
         this.giveBack = new GiveBack(now);
+        this.inquiries = new Inquiries<>(events, now);
         this.pace = new Pace(now);
         this.lastDemandAt = now;
     }
@@ -336,8 +338,11 @@ public sealed class Partition<T> permits KeyPartition {
             return;
         }
         serveAtOnce = true;
+        inquiries.ended(call, inventory, now);
         if (call.kind == Kind.CREATE) {
             creationEnded(call, now);
+        } else if (call.kind == Kind.INQUIRE) {
+            calls.remove(call);
         } else if (call.kind == Kind.ASK_LOGIN) {
             calls.remove(call);
             if (call.yes) {
@@ -622,6 +627,7 @@ public sealed class Partition<T> permits KeyPartition {
             sizer.sample(load(census, used, borrows, now), limits, elapsed, now);
             resize(now);
             renewOldest(now);
+            inquiries.tick(inventory, supply, now);
             FactoryCall<T> question =
                     probesUnasked() || isAskedFor() ? supply.nextLoginQuestion(calls, limits, now) : null;
             if (question != null) {

@@ -22,6 +22,10 @@ public final class Pooled<T> extends Slot<T> {
     long checkedAt;
     long leakReportedFor;
 
+    // Its holder's wait for the server, as of the last tick.
+    long waitNumber;
+    long waitingSince;
+
     /** Whether to check it as soon as it is idle, even if nobody waits. */
     boolean checkDue;
 

@@ -38,6 +38,10 @@ final class Supply<T> {
         this.loginAskedAt = now;
     }
 
+    UserFactory<T> factory() {
+        return factory;
+    }
+
     void replaceFactory(UserFactory<T> next, @Nullable Runnable whenUnused) {
         if (whenUnused != null) {
             formerFactories.add(new Former<>(factory, whenUnused));

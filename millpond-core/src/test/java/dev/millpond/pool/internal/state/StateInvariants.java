@@ -46,6 +46,10 @@ public final class StateInvariants {
                         .noneMatch(slot -> slot.has(Slot.SUSPECT) || slot.screens || slot.resets || slot.hasHandles);
     }
 
+    public static int callsInFlight(Partitions<?> state) {
+        return state.all.first().calls.all().size();
+    }
+
     private void that(boolean holds, String invariant) {
         if (!holds) {
             broken.add(invariant);
