@@ -6,6 +6,7 @@ module dev.millpond.jdbc {
     requires transitive dev.millpond.core;
     requires transitive java.sql;
     requires java.naming;
+    requires jdk.net; // Gives sockets their keepalive options.
     requires static com.google.errorprone.annotations;
 
     exports dev.millpond.jdbc;

@@ -291,6 +291,16 @@ public abstract sealed class ConnectionProperties extends SettingsBean permits P
         put(JdbcSettings.RESET_IN_PLACE, value);
     }
 
+    /** Tells whether a call that waits for a session which is gone is made to fail. */
+    public boolean isFreeStuckCalls() {
+        return getSettings().get(JdbcSettings.FREE_STUCK_CALLS);
+    }
+
+    /** Says whether to watch for such calls. If not, the pool leaves the driver's sockets and their keepalive alone. */
+    public void setFreeStuckCalls(boolean value) {
+        put(JdbcSettings.FREE_STUCK_CALLS, value);
+    }
+
     /** Returns what overrules the pool's judgement of errors. */
     public synchronized @Nullable ExceptionOverride getExceptionOverride() {
         return exceptionOverride;

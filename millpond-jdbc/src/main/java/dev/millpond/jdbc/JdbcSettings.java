@@ -75,6 +75,10 @@ public final class JdbcSettings {
             false,
             "Whether to reset a session even behind a pooler, or from a DataSource that the pool does not know."));
 
+    /** Whether the pool watches sockets, to end calls whose session is gone. */
+    public static final Setting<Boolean> FREE_STUCK_CALLS = DECLARED.add(Setting.flag(
+            "freeStuckCalls", true, "Whether a call that waits for a session which is gone is made to fail."));
+
     /** All of them, in the order of the reference page. */
     public static final List<Setting<?>> ALL = DECLARED.all();
 

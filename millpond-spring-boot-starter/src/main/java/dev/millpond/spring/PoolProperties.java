@@ -54,6 +54,7 @@ import org.springframework.boot.context.properties.bind.Name;
  * @param connectionTestQuery (jdbc) A query that replaces the driver's own check.
  * @param sessionReset (jdbc) When state that SQL changed is undone.
  * @param resetInPlace (jdbc) Whether to reset a session even behind a pooler, or from a DataSource that the pool does not know.
+ * @param freeStuckCalls (jdbc) Whether a call that waits for a session which is gone is made to fail.
  * @param host (socket) The server's name or IP address.
  * @param port (socket) The server's port.
  * @param connectTimeout (corba, socket) The limit on connecting, and on each read of the TLS handshake.
@@ -128,6 +129,7 @@ public record PoolProperties(
         String connectionTestQuery,
         dev.millpond.jdbc.SessionReset sessionReset,
         Boolean resetInPlace,
+        Boolean freeStuckCalls,
         String host,
         Integer port,
         Duration connectTimeout,

@@ -59,7 +59,13 @@ public abstract class Handle {
     }
 
     /** Notes a failure of a call. The catch block has raised {@link Loan#unjudgedFailures}. */
-    final void failed(Throwable failure) {
+    final void failed(Throwable failure) throws SQLException {
+        noteFailure(failure);
+        loan().session.explainIfCut(failure);
+    }
+
+    /** Does as {@link #failed}, for a call that cannot throw an {@link SQLException}. */
+    final void noteFailure(Throwable failure) {
         loan().judge(failure);
         loan().unjudgedFailures--;
     }

@@ -1,5 +1,6 @@
 package dev.millpond.jdbc.internal.handle;
 
+import dev.millpond.jdbc.internal.stuck.WatchedSockets;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
@@ -23,6 +24,11 @@ public final class MetadataHandle extends ForwardingDatabaseMetaData {
     @Nullable
     ResultSet wrapRows(@Nullable ResultSet rows) {
         return rows == null ? null : LooseRows.closedByPool(loan, rows, DriverValues.isLoadedMetadata(rows));
+    }
+
+    @Override
+    public @Nullable String getURL() throws SQLException {
+        return WatchedSockets.hideIn(super.getURL());
     }
 
     @Override

@@ -51,7 +51,7 @@ final class PostgresValues {
             return false; // The borrower may never need what failed, and meets the failure if it does.
         } catch (Error failure) {
             loan.unjudgedFailures++;
-            loan.failed(failure);
+            loan.noteFailure(failure);
             throw failure;
         } finally {
             loan.exit();

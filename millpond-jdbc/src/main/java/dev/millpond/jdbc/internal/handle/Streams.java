@@ -73,7 +73,7 @@ final class Streams {
             return read.run();
         } catch (IOException | Error failure) {
             loan.unjudgedFailures++;
-            loan.failed(failure);
+            loan.noteFailure(failure);
             throw failure;
         } finally {
             loan.exitAfterWork();

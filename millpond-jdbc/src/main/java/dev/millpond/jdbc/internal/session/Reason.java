@@ -19,7 +19,9 @@ public enum Reason {
     /** A wrapper driver put another connection in its place. */
     FAILOVER("its driver swapped it for another"),
     /** A borrower's session state was applied in part, or cannot be taken back. */
-    STATE("it had a session state to undo");
+    STATE("it had a session state to undo"),
+    /** Its holder waited for a session that its server no longer had. */
+    GONE("its session was gone");
 
     /** Completes "it was replaced because". */
     final String clause;

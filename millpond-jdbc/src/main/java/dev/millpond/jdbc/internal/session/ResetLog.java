@@ -69,6 +69,11 @@ public final class ResetLog {
                 "a connection was replaced, which costs a login, because " + reason.clause + ", and " + why);
     }
 
+    /** The engine logs each of these, with its holder. */
+    void noteGone() {
+        count(replacements, Reason.GONE);
+    }
+
     /** Tells whether {@link #noteUndone} may still log, so that its statement is worth describing. */
     boolean wantsToHearOfUndoing(boolean wasAllItDid) {
         return wasAllItDid ? statementsNamed.size() < MOST_STATEMENTS_NAMED : !said.contains(Reason.STATEMENT);

@@ -5,6 +5,7 @@ import dev.millpond.jdbc.JdbcSettings;
 import dev.millpond.jdbc.SessionReset;
 import dev.millpond.jdbc.SessionState;
 import dev.millpond.jdbc.internal.sql.Effects;
+import dev.millpond.jdbc.internal.stuck.Link;
 import dev.millpond.jdbc.internal.vendor.Dialect;
 import dev.millpond.jdbc.internal.vendor.ErrorMeaning;
 import dev.millpond.jdbc.internal.vendor.Property;
@@ -14,6 +15,7 @@ import dev.millpond.pool.PoolSettings;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
+import java.sql.SQLNonTransientConnectionException;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
@@ -60,6 +62,10 @@ public final class Session {
 
     /** Whether the pool has begun to abort it. It is set before any rollback that a call in flight could follow. */
     volatile boolean aborted;
+
+    /** Its socket, if the pool watches that. Set once, before it joins the pool. */
+    @Nullable
+    Link link;
 
     final AtomicBoolean destroyed = new AtomicBoolean();
 
@@ -266,6 +272,18 @@ public final class Session {
     /** Returns a failure that is fit for the log. */
     public SQLException scrub(Throwable thrown) {
         return new Scrubber(spec).scrub(thrown);
+    }
+
+    /** Throws a clearer error than the driver's, if the pool has cut the connection. */
+    public void explainIfCut(Throwable thrown) throws SQLException {
+        String why = link == null ? null : link.whyCut();
+        if (why != null && thrown instanceof SQLException && isClosedByDriver()) {
+            throw new SQLNonTransientConnectionException(
+                    "The pool ended this connection's wait for an answer, because " + why
+                            + ". Whether a commit that was under way took effect is unknown.",
+                    "08006",
+                    thrown);
+        }
     }
 
     /** Returns the {@link DirtyFlags} that a failure of a borrower's call leaves. */

@@ -11,6 +11,9 @@ import dev.millpond.jdbc.internal.sql.Catalog;
 import dev.millpond.jdbc.internal.sql.Effects;
 import dev.millpond.jdbc.internal.sql.Grammar;
 import dev.millpond.jdbc.internal.sql.SqlScanner;
+import dev.millpond.jdbc.internal.stuck.Link;
+import dev.millpond.jdbc.internal.stuck.WatchedSockets;
+import dev.millpond.jdbc.internal.stuck.WatchedSockets.Opened;
 import dev.millpond.jdbc.internal.vendor.Dialect;
 import dev.millpond.jdbc.internal.vendor.Dialects;
 import dev.millpond.jdbc.internal.vendor.SessionControl;
@@ -19,6 +22,8 @@ import dev.millpond.monitor.MonotonicClock;
 import dev.millpond.pool.PoolSettings;
 import dev.millpond.pool.RemoteFactory;
 import dev.millpond.pool.WorkloadSettings;
+import dev.millpond.pool.internal.slot.WaitWatcher;
+import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -33,7 +38,7 @@ import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /** Opens, checks and closes one pool's connections. Nothing that it throws shows a secret. Thread-safe. */
-public final class SessionFactory implements RemoteFactory<Session>, AutoCloseable {
+public final class SessionFactory implements RemoteFactory<Session>, WaitWatcher<Session>, AutoCloseable {
     /** The spec in force, with what follows from it. */
     private record Plan(
             ConnectionSpec spec, Source source, FailoverWatch failover, Map<List<Object>, CatalogWatch> catalogs) {}
@@ -193,14 +198,17 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
         Plan using = plan;
         Scrubber scrubber = new Scrubber(using.spec);
         Session kept = databases.resume(using.spec);
-        Connection raw = kept != null ? kept.raw() : connect(using, scrubber);
+        Opened opened = kept != null ? new Opened(kept.raw(), null) : connect(using, scrubber, Map.of());
+        Connection raw = opened.connection();
         boolean keptWorks = false;
         try {
             if (kept != null) {
                 kept.cleanup().run(Effects.SESSION, true, 0);
                 keptWorks = true; // So a failure from here on is a mistake in the settings.
             }
+            Link link = using.source.stuckCalls.watch(opened);
             Session session = SetUp.run(this, using.spec, using.source, raw, kept == null);
+            session.link = link;
             Database database = session.database();
             if (database.storage() != Storage.LASTING || database.embeddedInMemory()) {
                 countsAllCallsAtomically = true; // Replacing a connection could lose the data.
@@ -243,10 +251,12 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
         }
     }
 
-    private Connection connect(Plan using, Scrubber scrubber) throws SQLException {
+    private Opened connect(Plan using, Scrubber scrubber, Map<String, String> timeouts) throws SQLException {
         Login login = currentLogin(using.spec, scrubber);
+        Map<String, String> properties = new HashMap<>(login.properties);
+        properties.putAll(timeouts);
         try {
-            return using.source.connect(login.credentials, login.properties);
+            return WatchedSockets.open(() -> using.source.connect(login.credentials, properties));
         } catch (SQLException | RuntimeException failure) {
             failedLogin = login;
             closeQuietly(databases.releaseFiles()); // The connection that keeps one open may be what is in the way.
@@ -259,6 +269,28 @@ public final class SessionFactory implements RemoteFactory<Session>, AutoCloseab
         ConnectionSpec spec = spec();
         return spec.provider() != null
                 && !currentLogin(spec, new Scrubber(spec)).equals(failedLogin);
+    }
+
+    @Override
+    public long currentWait(Session session) {
+        return plan.source.stuckCalls.currentWait(session.link);
+    }
+
+    @Override
+    public void inquire(List<Wait<Session>> waits, @Nullable Session idle) throws SQLException {
+        Plan using = plan;
+        Scrubber scrubber = new Scrubber(using.spec);
+        Inquiry inquiry = new Inquiry(using.source.stuckCalls, waits);
+        long limit = TimeUnit.NANOSECONDS.toMillis(using.spec.settings().nanos(PoolSettings.VALIDATION_TIMEOUT));
+        try {
+            if (idle != null) {
+                inquiry.through(idle);
+            } else {
+                inquiry.through(connect(using, scrubber, inquiry.judge().timeouts(limit)));
+            }
+        } catch (SQLException | IOException | RuntimeException failure) {
+            throw scrubber.scrub(failure);
+        }
     }
 
     private Dialect expectedDialect() {

@@ -6,6 +6,7 @@ import dev.millpond.config.SettingsException;
 import dev.millpond.jdbc.Credentials;
 import dev.millpond.jdbc.JdbcSettings;
 import dev.millpond.jdbc.SessionReset;
+import dev.millpond.jdbc.internal.stuck.StuckCalls;
 import dev.millpond.jdbc.internal.vendor.Dialects;
 import dev.millpond.jdbc.internal.vendor.SqlServerPooling;
 import java.sql.Connection;
@@ -29,12 +30,14 @@ public final class Source {
     private final ClassLoader loader;
     private final @Nullable Driver driver;
     private final @Nullable DataSource dataSource;
+    final StuckCalls stuckCalls;
 
     private Source(ConnectionSpec spec, ClassLoader loader, @Nullable Driver driver, @Nullable DataSource dataSource) {
         this.spec = spec;
         this.loader = loader;
         this.driver = driver;
         this.dataSource = dataSource;
+        this.stuckCalls = new StuckCalls(spec.settings().get(JdbcSettings.FREE_STUCK_CALLS) ? driver : null);
     }
 
     /**
@@ -138,6 +141,7 @@ public final class Source {
                     properties.putIfAbsent(name, value);
                 }
             });
+            stuckCalls.addDefaults(url, properties);
             connection = connect(driver, url, withLogin(properties, login));
         } else {
             boolean built = spec.dataSource() == null && spec.text(JdbcSettings.DATA_SOURCE_CLASS_NAME) != null;

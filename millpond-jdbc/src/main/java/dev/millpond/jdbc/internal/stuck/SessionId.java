@@ -1,0 +1,32 @@
+package dev.millpond.jdbc.internal.stuck;
+
+/**
+ * Which session a connection has, and in which run of which server. Times are the server's, in units of its choice.
+ *
+ * @param number what the server calls the session; another run of it gives the same numbers to others
+ * @param place what no two servers that run at once should have in common
+ * @param files what a restart keeps, for a server whose place is too little to tell it from its siblings
+ * @param startedAt when this run began
+ * @param seenAt when the session was asked all this
+ */
+record SessionId(long number, String place, String files, long startedAt, long seenAt) {
+    boolean isInSameRunAs(SessionId other) {
+        return place.equals(other.place) && startedAt == other.startedAt;
+    }
+
+    /** Tells whether this run began in the other's place after the other was seen. */
+    boolean isInRunAfter(SessionId other) {
+        return place.equals(other.place)
+                && files.equals(other.files)
+                && startedAt != other.startedAt
+                && startedAt >= other.seenAt;
+    }
+
+    /** Tells whether two servers have run at once in what looks like one place, as containers on two hosts can. */
+    boolean isTwinOf(SessionId other) {
+        return place.equals(other.place)
+                && startedAt != other.startedAt
+                && startedAt < other.seenAt
+                && other.startedAt < seenAt;
+    }
+}
