@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 public interface WaitWatcher<T> {
     /** One long wait of one holder. */
     final class Wait<T> {
-        public final Slot<T> slot;
+        public final T resource;
         public final long number;
         public final String holder;
         public final long nanos;
@@ -15,10 +15,10 @@ public interface WaitWatcher<T> {
         /** Set by the factory once it has made the wait fail. */
         public volatile @Nullable String whyEnded;
 
-        public Wait(Slot<T> slot, long number, long nanos) {
-            this.slot = slot;
+        public Wait(T resource, long number, String holder, long nanos) {
+            this.resource = resource;
             this.number = number;
-            this.holder = slot.describeHolder();
+            this.holder = holder;
             this.nanos = nanos;
         }
     }

@@ -61,7 +61,8 @@ final class Inquiries<T> {
             askedAt = now;
             call.waits = inventory.table.all().stream()
                     .filter(slot -> now - slot.waitingSince >= SHORTEST_GAP && slot.waitNumber != 0)
-                    .map(slot -> new Wait<>(slot, slot.waitNumber, now - slot.waitingSince))
+                    .map(slot -> new Wait<>(
+                            slot.resource(), slot.waitNumber, slot.describeHolder(), now - slot.waitingSince))
                     .toList();
         }
     }
@@ -95,7 +96,9 @@ final class Inquiries<T> {
             if (why != null) {
                 String waited = wait.holder + " had waited " + PoolClock.describe(wait.nanos) + " for an answer, but ";
                 events.log(Level.WARNING, waited + why + ", so its call fails and its resource is replaced", null);
-                inventory.retire((Pooled<T>) wait.slot, why, true);
+                inventory.table.all().stream()
+                        .filter(slot -> slot.resource() == wait.resource)
+                        .forEach(slot -> inventory.retire(slot, why, true));
             }
         }
         if (call.kind == Kind.INQUIRE && call.thrown != null) {

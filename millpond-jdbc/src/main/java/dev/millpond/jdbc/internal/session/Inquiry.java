@@ -31,7 +31,7 @@ record Inquiry(StuckCalls judge, List<Wait<Session>> waits) {
 
     private void ask(Connection witness, @Nullable Link witnessLink) throws SQLException, IOException {
         for (Wait<Session> wait : waits) {
-            Session session = wait.slot.resource();
+            Session session = wait.resource;
             Link link = session.link;
             if (link != null && witnessLink != null && judge.freeIfGone(link, wait.number, witness, witnessLink)) {
                 session.log().noteGone();

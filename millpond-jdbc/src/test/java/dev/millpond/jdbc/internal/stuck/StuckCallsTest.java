@@ -3,7 +3,6 @@ package dev.millpond.jdbc.internal.stuck;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.millpond.testkit.Loopback;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -71,7 +70,7 @@ class StuckCallsTest {
 
     @Test
     void eachByteThatArrivesEndsAWait() throws Exception {
-        try (ServerSocket listener = new ServerSocket(0, 1, InetAddress.getByName(Loopback.HOST));
+        try (ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
                 Socket client = new Socket(listener.getInetAddress(), listener.getLocalPort());
                 Socket server = listener.accept()) {
             Link link = new Link(client);
