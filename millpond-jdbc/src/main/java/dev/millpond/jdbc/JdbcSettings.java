@@ -3,6 +3,7 @@ package dev.millpond.jdbc;
 import dev.millpond.config.Setting;
 import dev.millpond.config.internal.Declarations;
 import dev.millpond.jdbc.internal.vendor.IsolationLevels;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
@@ -78,6 +79,18 @@ public final class JdbcSettings {
     /** Whether the pool watches sockets, to end calls whose session is gone. */
     public static final Setting<Boolean> FREE_STUCK_CALLS = DECLARED.add(Setting.flag(
             "freeStuckCalls", true, "Whether a call that waits for a session which is gone is made to fail."));
+
+    /** The URLs of the other servers of a replicated database. */
+    public static final Setting<List<String>> REPLICAS = DECLARED.add(
+            Setting.list("replicas", "The URLs of the primary's replicas, which serve read-only connections."));
+
+    /** How far a replica may fall behind and still serve. */
+    public static final Setting<Duration> MAX_REPLICA_LAG = DECLARED.add(Setting.duration(
+            "maxReplicaLag", Duration.ofSeconds(2), "How far a replica may fall behind and still serve."));
+
+    /** Whether a thread reads only from replicas that have its writes. */
+    public static final Setting<Boolean> READ_YOUR_WRITES = DECLARED.add(
+            Setting.flag("readYourWrites", true, "Whether a thread reads only from replicas that have its writes."));
 
     /** All of them, in the order of the reference page. */
     public static final List<Setting<?>> ALL = DECLARED.all();

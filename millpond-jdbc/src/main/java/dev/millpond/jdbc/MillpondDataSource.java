@@ -5,6 +5,10 @@ import dev.millpond.jdbc.internal.ConfigurationFile;
 import dev.millpond.jdbc.internal.ConnectionPool;
 import dev.millpond.jdbc.internal.Standby;
 import dev.millpond.jdbc.internal.Subjects;
+import dev.millpond.jdbc.internal.cluster.Freshness;
+import dev.millpond.jdbc.internal.cluster.Router;
+import dev.millpond.jdbc.internal.cluster.Token;
+import dev.millpond.jdbc.internal.session.ConnectionSpec;
 import dev.millpond.jdbc.internal.session.ResetLog;
 import dev.millpond.monitor.BorrowTimer;
 import dev.millpond.monitor.Health;
@@ -26,6 +30,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.concurrent.ThreadFactory;
+import java.util.function.Consumer;
 import javax.security.auth.Subject;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +40,9 @@ import org.jspecify.annotations.Nullable;
  * one borrower does to a connection reaches the next. Thread-safe.
  *
  * <p>As a {@link PoolControl} it may be watched, resized and suspended before it has started; that does not start it.
+ *
+ * <p>With {@linkplain #setReplicas replicas} it has a pool for each server, and stands for them all. A connection then borrows,
+ * and may wait or fail, at its first statement.
  *
  * <p>It may be proxied, mocked and extended. A subclass is asked for {@link #getCredentials()} at each login; overriding other
  * getters does not configure the pool. The pool's threads run as the JAAS Subject that made the data source, or else as the
@@ -46,9 +54,17 @@ public non-sealed class MillpondDataSource extends LegacyProperties implements D
 
     private final Standby standby = new Standby(this::nameOrDefault, this::getSettings);
     private final @Nullable Subject maker = Subjects.current();
+    private final Freshness freshness = new Freshness();
 
     // Written under this object's monitor.
+    private @Nullable ThreadFactory threads;
+
+    /** The one pool, once it has started and while there are no replicas. */
     private volatile @Nullable ConnectionPool pool;
+
+    /** Set when there first are replicas. From then on it owns every pool, and is set before the one pool is cleared. */
+    private volatile @Nullable Router router;
+
     private volatile boolean closed;
     private volatile @Nullable SessionStateProvider stateProvider;
 
@@ -90,35 +106,50 @@ public non-sealed class MillpondDataSource extends LegacyProperties implements D
      * @throws SQLException if no driver accepts the URL, or the data source is closed
      */
     public void start() throws SQLException {
-        started();
-    }
-
-    private ConnectionPool started() throws SQLException {
-        ConnectionPool running = startOnce();
+        startOnce();
         publishMeters();
-        return running;
     }
 
-    private synchronized ConnectionPool startOnce() throws SQLException {
-        ConnectionPool running = pool;
+    private synchronized void startOnce() throws SQLException {
         if (closed) {
             throw ConnectionPool.closed(name());
         }
-        if (running == null) {
-            Settings settings = effectiveSettings();
-            ThreadFactory threads = Subjects.threadsOf(maker != null ? maker : Subjects.current(), getThreadFactory());
-            PoolSpec poolSpec =
-                    new PoolSpec(name(), settings, getClock(), getSizingPolicy(), standby.listeners(), threads);
-            running =
-                    new ConnectionPool(poolSpec, spec(settings), getInitializationFailTimeout(), standby.isSuspended());
-            standby.handOver(running.control());
-            pool = running;
-            plainPool = stateProvider == null ? running : null;
-            if (isRegisterMbeans()) {
-                running.publish(this);
-            }
+        if (isStarted()) {
+            return;
         }
-        return running;
+        threads = Subjects.threadsOf(maker != null ? maker : Subjects.current(), getThreadFactory());
+        ConnectionSpec spec = spec(effectiveSettings());
+        if (Router.isNeededFor(spec)) {
+            startRouter(spec, standby.isSuspended());
+        } else {
+            ConnectionPool running = new ConnectionPool(
+                    poolSpec(spec), spec, getInitializationFailTimeout(), standby.isSuspended(), null);
+            standby.handOver(running.control());
+            lendFrom(running);
+        }
+        if (isRegisterMbeans()) {
+            ConnectionPool.publish(this);
+        }
+    }
+
+    private PoolSpec poolSpec(ConnectionSpec spec) {
+        return new PoolSpec(name(), spec.settings(), getClock(), getSizingPolicy(), standby.listeners(), threads);
+    }
+
+    private void startRouter(ConnectionSpec spec, boolean suspended) throws SQLException {
+        ConnectionPool before = pool;
+        Router started = new Router(poolSpec(spec), spec, getInitializationFailTimeout(), suspended, freshness, before);
+        if (before != null) {
+            standby.takeBack(before.control());
+        }
+        standby.handOver(started);
+        router = started;
+        lendFrom(null);
+    }
+
+    private void lendFrom(@Nullable ConnectionPool running) {
+        pool = running;
+        plainPool = stateProvider == null ? running : null;
     }
 
     /**
@@ -148,7 +179,16 @@ public non-sealed class MillpondDataSource extends LegacyProperties implements D
     Connection borrow(String workload, SessionState state) throws SQLException {
         Objects.requireNonNull(state, "state");
         ConnectionPool running = pool;
-        return (running != null ? running : started()).borrow(workload, state, ConnectionPool.WORKLOADS_TIMEOUT);
+        if (running != null) {
+            return running.borrow(workload, state, ConnectionPool.WORKLOADS_TIMEOUT);
+        }
+        Router routing = router;
+        if (routing != null) {
+            return routing.borrow(workload, state);
+        }
+        startOnce();
+        publishMeters();
+        return borrow(workload, state);
     }
 
     SessionState providedState() throws SQLException {
@@ -165,7 +205,7 @@ public non-sealed class MillpondDataSource extends LegacyProperties implements D
     /** Sets what each plain {@code getConnection()} asks for its state, that of a workload too; null is none. It may be set at any time. */
     public synchronized void setSessionStateProvider(@Nullable SessionStateProvider provider) {
         stateProvider = provider;
-        plainPool = provider == null ? pool : null;
+        lendFrom(pool);
     }
 
     /**
@@ -192,15 +232,73 @@ public non-sealed class MillpondDataSource extends LegacyProperties implements D
      */
     public boolean repair(Connection connection, Throwable cause) {
         ConnectionPool running = pool;
-        return running != null && running.repair(connection, cause);
+        Router routing = router;
+        return routing != null
+                ? routing.repair(connection, cause)
+                : running != null && running.repair(connection, cause);
     }
 
     /** Closes a connection that came from this pool and has it replaced, with no doubt cast on the others. */
     public void evictConnection(Connection connection) {
         ConnectionPool running = pool;
-        if (running != null) {
+        Router routing = router;
+        if (routing != null) {
+            routing.evict(connection);
+        } else if (running != null) {
             running.evict(connection);
         }
+    }
+
+    /** Returns the server of {@code jdbcUrl} and then the replicas; none unless it has started, and has replicas. */
+    public List<ServerStats> servers() {
+        Router routing = router;
+        return routing == null ? List.of() : routing.servers();
+    }
+
+    /**
+     * Takes one server out for maintenance, until {@link #resume(String)}. It gets no more work, its holders finish, and its
+     * connections are closed. While it is the primary, writes wait.
+     *
+     * @param server its {@linkplain ServerStats#name() name}
+     * @return whether no connection to it was left within the timeout; it stays out either way
+     * @throws IllegalArgumentException if {@link #servers()} has none of that name
+     */
+    public boolean drain(String server, Duration timeout) throws InterruptedException {
+        return routerForAServer().drain(server, timeout);
+    }
+
+    /**
+     * Ends the drain of one server.
+     *
+     * @throws IllegalArgumentException if {@link #servers()} has none of that name
+     */
+    public void resume(String server) {
+        routerForAServer().resume(server);
+    }
+
+    private Router routerForAServer() {
+        Router routing = router;
+        if (routing == null) {
+            throw Router.noSuchServer(name());
+        }
+        return routing;
+    }
+
+    /**
+     * Returns a token for all that the primary has committed, at the cost of one round trip. It borrows no connection. With no
+     * replicas, or if no primary answers within a second, it returns a token that reads from the primary.
+     */
+    public ConsistencyToken consistencyToken() {
+        Router routing = router;
+        return new ConsistencyToken(routing == null ? Token.PRIMARY : routing.token());
+    }
+
+    /**
+     * Has this thread read only from servers that have all that the token stands for, until the scope is closed. That holds
+     * for statements that are made in the scope, and for connections that are borrowed in it. Nested scopes add up.
+     */
+    public ConsistencyToken.Scope readAfter(ConsistencyToken token) {
+        return freshness.require(token.token)::run;
     }
 
     /** HikariCP's name for {@link #renew()}. */
@@ -235,25 +333,41 @@ public non-sealed class MillpondDataSource extends LegacyProperties implements D
     @Override
     void apply() {
         ConnectionPool running = pool;
-        if (running != null && !closed) {
-            running.reconfigure(spec(effectiveSettings()));
+        Router routing = router;
+        if (closed || !isStarted()) {
+            return;
+        }
+        ConnectionSpec spec = spec(effectiveSettings());
+        try {
+            if (routing != null) {
+                routing.reconfigure(spec);
+                lendFrom(routing.plainPool());
+            } else if (Router.isNeededFor(spec)) {
+                startRouter(spec, stats().suspended());
+            } else if (running != null) {
+                running.reconfigure(spec);
+            }
+        } catch (SQLException noDriver) {
+            throw new IllegalArgumentException(noDriver.getMessage(), noDriver);
         }
     }
 
     @Override
     boolean isStarted() {
-        return pool != null;
+        return pool != null || router != null;
     }
 
     @Override
     boolean isSealed() {
         ConnectionPool running = pool;
-        return running != null && running.hasConnected();
+        Router routing = router;
+        return routing != null ? routing.hasConnected() : running != null && running.hasConnected();
     }
 
     private PoolControl control() {
         ConnectionPool running = pool;
-        return running != null ? running.control() : standby;
+        Router routing = router;
+        return routing != null ? routing : running != null ? running.control() : standby;
     }
 
     @Override
@@ -273,12 +387,14 @@ public non-sealed class MillpondDataSource extends LegacyProperties implements D
 
     @Override
     public Map<String, Long> resets() {
-        return resetLog().resets();
+        Router routing = router;
+        return routing != null ? routing.resets() : resetLog().resets();
     }
 
     @Override
     public Map<String, Long> replacements() {
-        return resetLog().replacements();
+        Router routing = router;
+        return routing != null ? routing.replacements() : resetLog().replacements();
     }
 
     private ResetLog resetLog() {
@@ -327,22 +443,30 @@ public non-sealed class MillpondDataSource extends LegacyProperties implements D
 
     @Override
     public synchronized void addListener(PoolListener listener) {
-        control().addListener(listener);
+        tell(control -> control.addListener(listener));
     }
 
     @Override
     public synchronized void removeListener(PoolListener listener) {
-        control().removeListener(listener);
+        tell(control -> control.removeListener(listener));
     }
 
     @Override
     public synchronized void addTimer(BorrowTimer timer) {
-        control().addTimer(timer);
+        tell(control -> control.addTimer(timer));
     }
 
     @Override
     public synchronized void removeTimer(BorrowTimer timer) {
-        control().removeTimer(timer);
+        tell(control -> control.removeTimer(timer));
+    }
+
+    /** The standby keeps listeners and timers too, for a router that may take the pool's place. */
+    private void tell(Consumer<PoolControl> change) {
+        change.accept(control());
+        if (isStarted() && !closed) {
+            change.accept(standby);
+        }
     }
 
     /** Tells whether the pool has started, and is neither suspended nor closed. */
@@ -366,16 +490,19 @@ public non-sealed class MillpondDataSource extends LegacyProperties implements D
 
     /** Closes the pool with another grace period. */
     public void close(Duration grace) {
-        ConnectionPool running;
         synchronized (this) {
             closed = true;
-            running = pool;
         }
-        if (running != null) {
+        ConnectionPool running = pool;
+        Router routing = router;
+        if (routing != null) {
+            routing.close(grace);
+        } else if (running != null) {
             running.close(grace);
         } else {
             standby.close();
         }
+        standby.forget();
     }
 
     private @Nullable DataSource underlying() {

@@ -9,6 +9,7 @@ import dev.millpond.monitor.SizingPolicy;
 import dev.millpond.pool.LendingOrder;
 import dev.millpond.pool.PoolSettings;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
@@ -92,6 +93,39 @@ public abstract sealed class PoolProperties extends ConnectionProperties permits
             Warnings.warn(property + " is " + millis + " ms, so " + effect + ". HikariCP ignores a value below " + least
                     + " ms, but Millpond honours it. Raise or remove it unless you mean it.");
         }
+    }
+
+    /** Returns the URLs of the primary's replicas. */
+    public List<String> getReplicas() {
+        return getSettings().get(JdbcSettings.REPLICAS);
+    }
+
+    /**
+     * Sets the URLs of the primary's replicas, which serve read-only connections. Each server has a pool with these
+     * properties. It may be set at any time; a server that is no longer listed finishes its work and is closed.
+     */
+    public void setReplicas(List<String> value) {
+        put(JdbcSettings.REPLICAS, List.copyOf(value));
+    }
+
+    /** Returns how far a replica may fall behind and still serve (0 is any distance), in milliseconds. */
+    public long getMaxReplicaLag() {
+        return millis(JdbcSettings.MAX_REPLICA_LAG);
+    }
+
+    /** Sets how far a replica may fall behind and still serve (0 is any distance), in milliseconds. */
+    public void setMaxReplicaLag(long value) {
+        put(JdbcSettings.MAX_REPLICA_LAG, neverIfZero("maxReplicaLag", value));
+    }
+
+    /** Tells whether a thread reads only from replicas that have its writes. */
+    public boolean isReadYourWrites() {
+        return getSettings().get(JdbcSettings.READ_YOUR_WRITES);
+    }
+
+    /** Sets whether a thread reads only from replicas that have its writes. */
+    public void setReadYourWrites(boolean value) {
+        put(JdbcSettings.READ_YOUR_WRITES, value);
     }
 
     /** Returns the most connections open at once. */

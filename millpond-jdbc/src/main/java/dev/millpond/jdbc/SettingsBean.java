@@ -16,8 +16,13 @@ public abstract sealed class SettingsBean permits ConnectionProperties {
             Stream.concat(JdbcSettings.ALL.stream(), PoolSettings.ALL.stream()).toList();
 
     /** The only {@link JdbcSettings} that may be set once a connection has been made. */
-    private static final List<Setting<?>> LIVE =
-            List.of(JdbcSettings.USERNAME, JdbcSettings.PASSWORD, JdbcSettings.CATALOG);
+    private static final List<Setting<?>> LIVE = List.of(
+            JdbcSettings.USERNAME,
+            JdbcSettings.PASSWORD,
+            JdbcSettings.CATALOG,
+            JdbcSettings.REPLICAS,
+            JdbcSettings.MAX_REPLICA_LAG,
+            JdbcSettings.READ_YOUR_WRITES);
 
     private Settings settings = Settings.defaults();
 

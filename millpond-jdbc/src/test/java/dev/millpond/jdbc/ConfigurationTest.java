@@ -79,7 +79,9 @@ class ConfigurationTest extends PoolTestBase {
             // These two are not single values, and have methods that add an entry.
             if (!setting.equals(JdbcSettings.PROPERTIES) && !setting.equals(PoolSettings.WORKLOADS)) {
                 Object value = setting.defaultValue().map(Object.class::cast).orElse("serializable");
-                String text = String.valueOf(value instanceof Duration time ? time.toMillis() : value);
+                String text = value instanceof List<?>
+                        ? ""
+                        : String.valueOf(value instanceof Duration time ? time.toMillis() : value);
                 Settings given = from(renamed.getOrDefault(setting.name(), setting.name()) + "=" + text)
                         .getSettings();
                 assertThat(given.isSet(setting)).as(setting.name()).isTrue();

@@ -55,6 +55,9 @@ import org.springframework.boot.context.properties.bind.Name;
  * @param sessionReset (jdbc) When state that SQL changed is undone.
  * @param resetInPlace (jdbc) Whether to reset a session even behind a pooler, or from a DataSource that the pool does not know.
  * @param freeStuckCalls (jdbc) Whether a call that waits for a session which is gone is made to fail.
+ * @param replicas (jdbc) The URLs of the primary's replicas, which serve read-only connections.
+ * @param maxReplicaLag (jdbc) How far a replica may fall behind and still serve.
+ * @param readYourWrites (jdbc) Whether a thread reads only from replicas that have its writes.
  * @param host (socket) The server's name or IP address.
  * @param port (socket) The server's port.
  * @param connectTimeout (corba, socket) The limit on connecting, and on each read of the TLS handshake.
@@ -130,6 +133,9 @@ public record PoolProperties(
         dev.millpond.jdbc.SessionReset sessionReset,
         Boolean resetInPlace,
         Boolean freeStuckCalls,
+        List<String> replicas,
+        Duration maxReplicaLag,
+        Boolean readYourWrites,
         String host,
         Integer port,
         Duration connectTimeout,

@@ -68,7 +68,7 @@ record Delegation(Target target, Method method) {
         return deprecated + "@Override\n" + signature() + " {\n" + body().indent(4) + "}\n";
     }
 
-    private String signature() {
+    String signature() {
         String parameters = IntStream.range(0, method.getParameterCount())
                 .mapToObj(i -> name(method.getGenericParameterTypes()[i]) + " a" + i)
                 .collect(Collectors.joining(", "));
@@ -176,7 +176,7 @@ record Delegation(Target target, Method method) {
             return call + ";\n";
         }
         if (result == Connection.class) {
-            return "return loan();\n";
+            return "return loan().front();\n";
         }
         if (result == ResultSet.class) {
             return "return wrapRows(" + call + ");\n";

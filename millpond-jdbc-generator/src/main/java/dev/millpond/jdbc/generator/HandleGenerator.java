@@ -44,6 +44,10 @@ public final class HandleGenerator {
             new Target(Ref.class, "ValueHandle", "value"),
             new Target(Struct.class, "ValueHandle", "value"));
 
+    private static final List<Target> ROUTED = List.of(
+            new Target(Connection.class, "Object", "bound", "RoutedConnection"),
+            new Target(DatabaseMetaData.class, "Object", "bound", "RoutedMetadata"));
+
     /** The interfaces whose handles have methods written by hand. */
     private static final Set<Class<?>> EXTENDED =
             Set.of(Connection.class, Statement.class, ResultSet.class, DatabaseMetaData.class, Array.class);
@@ -52,14 +56,20 @@ public final class HandleGenerator {
 
     /** Writes the classes under the source root that the one argument names. */
     public static void main(String[] args) throws IOException {
-        Path folder = Files.createDirectories(Path.of(args[0], PACKAGE.split("\\.")));
         for (Target target : TARGETS) {
-            Path file = folder.resolve(target.className() + ".java");
-            String source = source(target);
-            // An unchanged file keeps its date, and so causes no compilation.
-            if (!Files.exists(file) || !Files.readString(file).equals(source)) {
-                Files.writeString(file, source);
-            }
+            write(args[0], PACKAGE, target, source(target));
+        }
+        for (Target target : ROUTED) {
+            write(args[0], RoutedForwarding.PACKAGE, target, new RoutedForwarding(target).source());
+        }
+    }
+
+    private static void write(String root, String inPackage, Target target, String source) throws IOException {
+        Path folder = Files.createDirectories(Path.of(root, inPackage.split("\\.")));
+        Path file = folder.resolve(target.className() + ".java");
+        // An unchanged file keeps its date, and so causes no compilation.
+        if (!Files.exists(file) || !Files.readString(file).equals(source)) {
+            Files.writeString(file, source);
         }
     }
 

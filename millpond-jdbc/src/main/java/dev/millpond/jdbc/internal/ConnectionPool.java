@@ -1,9 +1,11 @@
 package dev.millpond.jdbc.internal;
 
 import dev.millpond.config.Setting;
+import dev.millpond.config.Settings;
 import dev.millpond.jdbc.SessionState;
 import dev.millpond.jdbc.internal.handle.ConnectionHandle;
 import dev.millpond.jdbc.internal.session.ConnectionSpec;
+import dev.millpond.jdbc.internal.session.Membership;
 import dev.millpond.jdbc.internal.session.ResetLog;
 import dev.millpond.jdbc.internal.session.Session;
 import dev.millpond.jdbc.internal.session.SessionFactory;
@@ -40,6 +42,23 @@ public final class ConnectionPool {
     /** After a loss the other connections are checked, so one borrow that meets more has a state that breaks them. */
     private static final int MOST_LOSSES = 10;
 
+    /** A borrower's side of its waits in the queue, for a router that may have to call it away. */
+    public interface Queueing {
+        /** For a borrower that has nowhere else to go. */
+        Queueing PATIENT = new Queueing() {};
+
+        /** The borrower is about to ask for a connection. */
+        default void begin() throws InterruptedException {}
+
+        /** It has one. */
+        default void end() {}
+
+        /** Returns the most nanoseconds that one connection may take over a state. */
+        default long stateLimit() {
+            return Long.MAX_VALUE;
+        }
+    }
+
     private final SessionFactory factory;
     private final Lender<Session> lender;
     private final PoolOperations<Session> engine;
@@ -54,13 +73,18 @@ public final class ConnectionPool {
     private volatile boolean lendsPlainly;
 
     /** Starts the pool. */
-    public ConnectionPool(PoolSpec poolSpec, ConnectionSpec spec, long initializationFailTimeout, boolean suspended)
+    public ConnectionPool(
+            PoolSpec poolSpec,
+            ConnectionSpec spec,
+            long initializationFailTimeout,
+            boolean suspended,
+            @Nullable Membership membership)
             throws SQLException {
         PoolSettings.check(poolSpec.settings());
         this.clock = poolSpec.clock();
         this.initializationFailTimeout = initializationFailTimeout;
         this.stateChanges = new StateChanges(poolSpec);
-        this.factory = new SessionFactory(poolSpec.name(), spec, clock);
+        this.factory = new SessionFactory(poolSpec.name(), spec, clock, membership);
         this.lender = Lender.start(factory, poolSpec.withSettings(factory.limit(poolSpec.settings())), suspended);
         this.engine = new EmbeddedOperations(lender.engine(), factory);
         factory.limitBy(() -> engine.change(unchanged -> unchanged));
@@ -92,7 +116,7 @@ public final class ConnectionPool {
                 }
             }
         } catch (InterruptedException e) {
-            throw interrupted(e);
+            throw interrupted(engine.name(), e);
         } catch (PoolException e) {
             throw translate(e);
         }
@@ -105,6 +129,12 @@ public final class ConnectionPool {
      * @param timeoutNanos the time for the wait and for applying the state together, or {@link #WORKLOADS_TIMEOUT}
      */
     public Connection borrow(String workload, SessionState state, long timeoutNanos) throws SQLException {
+        return borrow(workload, state, timeoutNanos, Queueing.PATIENT);
+    }
+
+    /** Lends as the other form does, and tells the borrower when it is in the queue. */
+    public ConnectionHandle borrow(String workload, SessionState state, long timeoutNanos, Queueing queueing)
+            throws SQLException {
         Request request = new Request(workload, state.isEmpty() ? null : state);
         if (!usesStates && !state.isEmpty()) {
             usesStates = true;
@@ -114,32 +144,39 @@ public final class ConnectionPool {
             lendsPlainly = plainly;
         }
         try {
-            return lend(request, state, timeoutNanos == WORKLOADS_TIMEOUT ? lender.timeoutOf(request) : timeoutNanos);
+            return lend(
+                    request,
+                    state,
+                    timeoutNanos == WORKLOADS_TIMEOUT ? lender.timeoutOf(request) : timeoutNanos,
+                    queueing);
         } catch (InterruptedException e) {
-            throw interrupted(e);
+            throw interrupted(engine.name(), e);
         } catch (PoolException e) {
             throw translate(e);
         }
     }
 
     /** Takes connections until one has the state, or refuses it. */
-    private Connection lend(Request request, SessionState state, long timeout)
+    private ConnectionHandle lend(Request request, SessionState state, long timeout, Queueing queueing)
             throws SQLException, InterruptedException {
         long start = clock.nanoTime();
         boolean connected = factory.hasConnected();
+        queueing.begin();
         Slot<Session> slot = connected ? lender.acquire(request, timeout) : acquireFirst(request, start, timeout);
         for (int losses = 0; ; ) {
             Tenancy.Setback setback = null;
             long stamp = Slot.ANY_LEASE;
             try {
                 stamp = slot.stamp();
+                queueing.end();
                 if (!connected && initializationFailTimeout > 1) {
                     connected = true;
                     start = clock.nanoTime(); // The wait for a first connection had a limit of its own.
                 }
                 if (!slot.resource().has(state)) {
                     // One silent connection must not use up a long timeout.
-                    long limit = engine.settings().nanos(PoolSettings.VALIDATION_TIMEOUT);
+                    long limit =
+                            Math.min(engine.settings().nanos(PoolSettings.VALIDATION_TIMEOUT), queueing.stateLimit());
                     setback = stateChanges.apply(slot, state, Math.min(limit, timeout - (clock.nanoTime() - start)));
                 }
                 if (setback == null) {
@@ -155,6 +192,7 @@ public final class ConnectionPool {
             if (setback.isRefusal() || (setback.fate() == Tenancy.Fate.LOST && ++losses > MOST_LOSSES)) {
                 throw refusal(state, setback.error());
             }
+            queueing.begin();
             slot = acquireAgain(request, timeout - (clock.nanoTime() - start), setback.error());
         }
     }
@@ -182,9 +220,10 @@ public final class ConnectionPool {
                 : new SQLException(message, cause.getSQLState(), cause.getErrorCode(), cause);
     }
 
-    private SQLException interrupted(InterruptedException cause) {
+    /** Returns the error for a borrow that was interrupted, and leaves the thread so. */
+    public static SQLException interrupted(String name, InterruptedException cause) {
         Thread.currentThread().interrupt();
-        return new SQLException(engine.name() + " - Interrupted during connection acquisition", cause);
+        return new SQLException(name + " - Interrupted during connection acquisition", cause);
     }
 
     /** Borrows from a pool that has never connected, where a failure is most likely a mistake in its configuration. */
@@ -225,20 +264,23 @@ public final class ConnectionPool {
     }
 
     private SQLException translate(PoolException failure) {
-        SQLException error = describe(failure);
+        return unavailable(engine.name(), failure, factory.whyOneConnection());
+    }
+
+    /** Returns the error for a borrow that failed, given why the pool has only one connection, if it has. */
+    public static SQLException unavailable(String name, PoolException failure, @Nullable String whyOne) {
+        SQLException error = describe(name, failure, whyOne);
         error.addSuppressed(failure); // JDBC has one type for a timeout and a refusal; this tells them apart.
         return error;
     }
 
-    private SQLException describe(PoolException failure) {
+    private static SQLException describe(String name, PoolException failure, @Nullable String whyOne) {
         if (failure instanceof PoolClosedException) {
-            return closed(engine.name());
+            return closed(name);
         }
         // Alerts and retry rules match HikariCP's wording.
         String outcome = failure instanceof PoolTimeoutException ? "timed out" : "refused";
-        String message =
-                engine.name() + " - Connection is not available, request " + outcome + ". " + failure.getMessage();
-        String whyOne = factory.whyOneConnection();
+        String message = name + " - Connection is not available, request " + outcome + ". " + failure.getMessage();
         if (whyOne != null) {
             message += "\nThe pool is held to one connection, because " + whyOne
                     + ". Close it before borrowing again, or give the database a name that connections can share.";
@@ -291,17 +333,37 @@ public final class ConnectionPool {
     }
 
     /** Publishes the data source through JMX, until it closes. */
-    public void publish(PoolControl dataSource) {
+    public static void publish(PoolControl dataSource) {
         try {
             var unused = PoolMBeans.register(dataSource);
         } catch (RuntimeException refused) {
-            Warnings.warn(engine.name() + ": cannot register its MBean: " + refused);
+            Warnings.warn(dataSource.name() + ": cannot register its MBean: " + refused);
         }
     }
 
     /** Returns the engine, for an operator's calls. */
     public PoolControl control() {
         return engine;
+    }
+
+    /** Returns the settings in force. */
+    public Settings settings() {
+        return engine.settings();
+    }
+
+    /** Returns how long a workload's borrowers wait, in nanoseconds. */
+    public long timeoutOf(String workload) {
+        return lender.timeoutOf(new Request(workload, null));
+    }
+
+    /** Has every connection checked before its next lending. */
+    public void suspectAll() {
+        lender.entries().suspectAll();
+    }
+
+    /** Ends any back-off, since the server is known to be back. */
+    public void retryNow() {
+        lender.entries().retryNow();
     }
 
     /** Returns the counts of resets and replacements. */

@@ -15,7 +15,7 @@ import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 
-/** Answers for a pool that has not started, and keeps what that pool will need to know. */
+/** Answers for a pool that has not started, and keeps what that pool, or a router that takes its place, will need to know. */
 public final class Standby implements PoolControl {
     private final Supplier<String> name;
     private final Supplier<Settings> settings;
@@ -40,9 +40,19 @@ public final class Standby implements PoolControl {
         return suspended;
     }
 
-    /** Gives the timers to the pool that has started, and forgets them and the listeners. */
+    /** Gives the timers to the pool that has started. */
     public void handOver(PoolControl pool) {
         timers.forEach(pool::addTimer);
+    }
+
+    /** Takes the listeners and timers from a pool that a router has replaced. */
+    public void takeBack(PoolControl pool) {
+        listeners.forEach(pool::removeListener);
+        timers.forEach(pool::removeTimer);
+    }
+
+    /** Forgets the listeners and timers of a pool that is closing. */
+    public void forget() {
         timers.clear();
         listeners.clear();
     }

@@ -1,11 +1,13 @@
 package dev.millpond.jdbc.internal.handle;
 
 import dev.millpond.jdbc.internal.session.DirtyFlags;
+import dev.millpond.jdbc.internal.session.ServerSession;
 import dev.millpond.jdbc.internal.session.Session;
 import dev.millpond.jdbc.internal.sql.Effects;
 import dev.millpond.jdbc.internal.vendor.Property;
 import dev.millpond.pool.internal.slot.Slot;
 import java.lang.invoke.VarHandle;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +48,12 @@ public final class ConnectionHandle extends StatefulConnection {
     @Override
     ConnectionHandle loan() {
         return this;
+    }
+
+    /** Returns the connection that the borrower holds, which may be a router's. Call it while the borrow lasts. */
+    Connection front() {
+        ServerSession server = session.server();
+        return server == null || server.front == null ? this : server.front;
     }
 
     /** Tells whether that pool lent it. */

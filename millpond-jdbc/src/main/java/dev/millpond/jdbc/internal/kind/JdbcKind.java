@@ -5,6 +5,9 @@ import dev.millpond.config.Settings;
 import dev.millpond.config.SettingsException;
 import dev.millpond.jdbc.JdbcSettings;
 import dev.millpond.jdbc.MillpondDataSource;
+import dev.millpond.jdbc.ServerStats;
+import dev.millpond.jdbc.ServerStats.Role;
+import dev.millpond.jdbc.internal.cluster.Router;
 import dev.millpond.jdbc.internal.session.ConnectionSpec;
 import dev.millpond.jdbc.internal.session.Session;
 import dev.millpond.jdbc.internal.session.SessionFactory;
@@ -46,6 +49,9 @@ public final class JdbcKind implements PoolKind {
                         "give either ", JdbcSettings.URL, " or ", JdbcSettings.DATA_SOURCE_CLASS_NAME);
             }
             Source.of(spec(settings), loader);
+            if (Router.isNeededFor(spec(settings))) {
+                Router.checkServers(spec(settings), loader);
+            }
         } catch (SQLException e) {
             SettingsException noDriver = new SettingsException(JdbcSettings.URL, ": " + e.getMessage());
             noDriver.initCause(e);
@@ -89,6 +95,36 @@ public final class JdbcKind implements PoolKind {
 
     @Override
     public void probe(Settings settings, ClassLoader loader) throws SQLException, InterruptedException {
+        List<ServerStats> servers = topology(settings);
+        if (servers.isEmpty()) {
+            probeServer(settings);
+            return;
+        }
+        List<String> faults = new ArrayList<>();
+        if (servers.stream().noneMatch(server -> server.role() == Role.PRIMARY)) {
+            faults.add("no server takes writes");
+        }
+        servers.forEach(server -> server.reason().ifPresent(reason -> faults.add(server.name() + ": " + reason)));
+        if (!faults.isEmpty()) {
+            throw new SQLException(String.join("; ", faults));
+        }
+        // The servers have been asked on bare connections, which show no mistake in a session's set-up.
+        probeServer(settings);
+        for (String replica : settings.get(JdbcSettings.REPLICAS)) {
+            probeServer(settings.with(JdbcSettings.URL, replica.strip()));
+        }
+    }
+
+    /**
+     * Asks each server of a pool with replicas until its state is known, and returns nothing for any other pool. It may block
+     * as {@link #probe} may.
+     */
+    public List<ServerStats> topology(Settings settings) throws SQLException, InterruptedException {
+        ConnectionSpec spec = spec(settings);
+        return Router.isNeededFor(spec) ? Router.survey(spec) : List.of();
+    }
+
+    private static void probeServer(Settings settings) throws SQLException, InterruptedException {
         try (SessionFactory factory = new SessionFactory("check", spec(settings), MonotonicClock.SYSTEM)) {
             Session session = factory.create();
             try {

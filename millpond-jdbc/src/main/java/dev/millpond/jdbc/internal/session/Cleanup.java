@@ -249,6 +249,9 @@ public final class Cleanup {
             return changed.clause;
         }
         owed.noteReset();
+        if (session.server != null) {
+            session.server.noteReset();
+        }
         if (thorough) {
             evidence.noteThoroughReset();
         }

@@ -46,14 +46,20 @@ public record ConnectionSpec(
     /** Tells whether connections made by the other spec fit this one, their logins aside. */
     public boolean fits(ConnectionSpec other) {
         List<Setting<?>> lasting = new ArrayList<>(JdbcSettings.ALL);
-        lasting.removeAll(List.of(JdbcSettings.USERNAME, JdbcSettings.PASSWORD));
+        lasting.removeAll(List.of(
+                JdbcSettings.USERNAME,
+                JdbcSettings.PASSWORD,
+                JdbcSettings.REPLICAS,
+                JdbcSettings.MAX_REPLICA_LAG,
+                JdbcSettings.READ_YOUR_WRITES));
         return !settings.differs(other.settings, lasting)
                 && properties.equals(other.properties)
                 && Objects.equals(dataSource, other.dataSource)
                 && Objects.equals(jndiName, other.jndiName);
     }
 
-    ConnectionSpec withUrl(String url) {
+    /** Returns the same for another server. */
+    public ConnectionSpec withUrl(String url) {
         return new ConnectionSpec(
                 settings.with(JdbcSettings.URL, url), properties, dataSource, jndiName, provider, override);
     }

@@ -27,6 +27,7 @@ final class EagerClasses {
         }
         List<Class<?>> hosts = new ArrayList<>(List.of(
                 Session.class,
+                ServerSession.class,
                 SessionProperties.class,
                 Scrubber.class,
                 Warnings.class,

@@ -57,6 +57,10 @@ public final class Session {
     /** Whether its server is read-only although the pool wants writes, so that it serves only until a better one connects. */
     volatile boolean stopgap;
 
+    /** Set as it is set up, if its pool is one of a router's. */
+    @Nullable
+    ServerSession server;
+
     /** Whether it must be closed, even if a private database goes with it. */
     private volatile boolean discarded;
 
@@ -106,6 +110,11 @@ public final class Session {
     /** Returns what a borrower's {@code unwrap} starts from. */
     public Connection driversConnection() {
         return control.driversConnection();
+    }
+
+    /** Returns what a router knows of it, if its pool has one. */
+    public @Nullable ServerSession server() {
+        return server;
     }
 
     /** Returns what is known about its database. */
@@ -307,7 +316,7 @@ public final class Session {
                     !stopgap
                                     && !properties.readOnlyWasSwitched()
                                     && !owed.readOnlyWasSwitched()
-                                    && pool.failover().noteRefusedWrite()
+                                    && pool.noteRefusedWrite()
                             ? DirtyFlags.WRITE_REFUSED
                             : 0;
             };

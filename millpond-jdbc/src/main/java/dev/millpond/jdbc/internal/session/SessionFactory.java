@@ -52,6 +52,7 @@ public final class SessionFactory implements RemoteFactory<Session>, WaitWatcher
     private final Map<List<Object>, SqlScanner> scanners = new ConcurrentHashMap<>();
     private final MonotonicClock clock;
     private final ResetLog log;
+    final @Nullable Membership membership;
 
     /** Has every connection checked before its next lending. */
     private volatile Runnable suspectAll = () -> {};
@@ -81,6 +82,13 @@ public final class SessionFactory implements RemoteFactory<Session>, WaitWatcher
 
     /** Finds the source of connections, without connecting; see {@link Source#of}. */
     public SessionFactory(String name, ConnectionSpec spec, MonotonicClock clock) throws SQLException {
+        this(name, spec, clock, null);
+    }
+
+    /** As the other constructor, for a pool that may be one of a router's. */
+    public SessionFactory(String name, ConnectionSpec spec, MonotonicClock clock, @Nullable Membership membership)
+            throws SQLException {
+        this.membership = membership;
         this.name = name;
         this.clock = clock;
         this.log = new ResetLog(name);
@@ -465,6 +473,15 @@ public final class SessionFactory implements RemoteFactory<Session>, WaitWatcher
     int resetTimeoutMillis() {
         long millis = TimeUnit.NANOSECONDS.toMillis(spec().settings().nanos(PoolSettings.RESET_TIMEOUT));
         return clock == MonotonicClock.SYSTEM ? (int) Math.min(millis, Integer.MAX_VALUE) : 0;
+    }
+
+    /** Notes a refused write, and tells whether this pool must look into it. */
+    boolean noteRefusedWrite() {
+        if (membership == null) {
+            return failover().noteRefusedWrite();
+        }
+        membership.noteRefusedWrite();
+        return false;
     }
 
     FailoverWatch failover() {

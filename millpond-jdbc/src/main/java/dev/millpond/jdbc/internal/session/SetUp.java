@@ -49,6 +49,9 @@ final class SetUp {
         if (!settings.get(JdbcSettings.READ_ONLY)) {
             session.stopgap = pool.failover().noteCreated(isWritable(control));
         }
+        if (pool.membership != null) {
+            session.server = pool.membership.study(raw);
+        }
         if (session.evidence().isFirstCheckDue()) {
             boolean unused = session.evidence().tryCheck();
         }

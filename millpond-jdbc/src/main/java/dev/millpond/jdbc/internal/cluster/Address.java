@@ -1,0 +1,81 @@
+package dev.millpond.jdbc.internal.cluster;
+
+import dev.millpond.config.Setting;
+import dev.millpond.config.SettingsException;
+import dev.millpond.jdbc.JdbcSettings;
+import dev.millpond.jdbc.internal.session.ConnectionSpec;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * One listed server.
+ *
+ * @param name its host and port, which hold no secret
+ * @param url its URL, which may
+ */
+record Address(String name, String url, Replication replication) {
+    private static final int MOST_REPLICAS = 64;
+
+    private static final Pattern VENDOR = Pattern.compile("jdbc:(?:[\\w-]+:)*?(postgresql|mariadb|mysql)[:+].*");
+
+    /** A mode between the vendor and the host, such as {@code loadbalance:}, is one for several hosts. */
+    private static final Pattern ONE_HOST = Pattern.compile("jdbc:(?:[\\w-]+:)*?(?:postgresql|mariadb|mysql)://"
+            + "(?:[^/?@]*@)?(?<host>[\\w.-]+|\\[[\\p{XDigit}:.]+])(?::(?<port>\\d{1,5}))?(?:/[^?@]*)?(?:\\?.*)?");
+
+    /**
+     * Returns the server of {@code url}, and then the replicas. An error quotes no URL.
+     *
+     * @throws SettingsException if they cannot be routed over
+     */
+    static List<Address> allOf(ConnectionSpec spec) {
+        String url = spec.text(JdbcSettings.URL);
+        if (url == null || spec.dataSource() != null || spec.text(JdbcSettings.DATA_SOURCE_CLASS_NAME) != null) {
+            throw new SettingsException(JdbcSettings.REPLICAS, " need ", JdbcSettings.URL, ", and no DataSource");
+        }
+        List<String> replicas = spec.settings().get(JdbcSettings.REPLICAS);
+        if (replicas.size() > MOST_REPLICAS) {
+            throw new SettingsException(JdbcSettings.REPLICAS, ": at most ", MOST_REPLICAS, " may be listed");
+        }
+        List<Address> all = new ArrayList<>(List.of(of(url, JdbcSettings.URL, "it")));
+        for (String replica : replicas) {
+            Address next = of(replica.strip(), JdbcSettings.REPLICAS, "entry " + all.size());
+            if (next.replication != all.get(0).replication) {
+                throw new SettingsException(
+                        JdbcSettings.REPLICAS,
+                        ": " + next.name + " is another kind of database than ",
+                        JdbcSettings.URL);
+            }
+            if (all.stream().anyMatch(other -> other.name.equals(next.name))) {
+                throw new SettingsException(JdbcSettings.REPLICAS, ": " + next.name + " is listed twice");
+            }
+            all.add(next);
+        }
+        return all;
+    }
+
+    private static Address of(String url, Setting<?> setting, String which) {
+        Matcher vendor = VENDOR.matcher(url);
+        if (!vendor.matches()) {
+            throw new SettingsException(
+                    setting, ": " + Replication.SUPPORTED + ", and " + which + " is a URL of neither");
+        }
+        Matcher parts = ONE_HOST.matcher(url);
+        if (!parts.matches()) {
+            throw new SettingsException(
+                    setting,
+                    ": with replicas each URL must name one server, as //host:port/database, and " + which
+                            + " does not. List each server by itself");
+        }
+        Replication replication = vendor.group(1).equals("postgresql") ? Replication.POSTGRES : Replication.MARIADB;
+        String port = parts.group("port") != null ? parts.group("port") : Integer.toString(replication.defaultPort);
+        return new Address(parts.group("host").toLowerCase(Locale.ROOT) + ":" + port, url, replication);
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+}

@@ -1,0 +1,16 @@
+package dev.millpond.jdbc.internal.cluster;
+
+import java.util.List;
+
+/**
+ * What a connection needs of its server.
+ *
+ * @param takesReplica whether a replica would do
+ * @param round the first probe whose sample covers the reader's own writes
+ */
+record Need(boolean readOnly, boolean takesReplica, long round, List<Token> tokens) {
+    static final Need WRITE = new Need(false, false, 0, List.of());
+
+    /** PostgreSQL's standbys refuse that level, and a replica's past could not be serialized with the primary's present. */
+    static final Need SERIALIZABLE_READ = new Need(true, false, 0, List.of());
+}

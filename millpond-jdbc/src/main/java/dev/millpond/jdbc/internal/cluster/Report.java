@@ -1,0 +1,25 @@
+package dev.millpond.jdbc.internal.cluster;
+
+import java.util.Set;
+
+/**
+ * What a server says of itself.
+ *
+ * @param identity what tells it from every other server
+ * @param lineage marks of which it shares at least one with the other servers of its cluster
+ * @param writable whether it is a primary
+ * @param timeline PostgreSQL's count of promotions, which a standby may learn minutes late; 0 on MariaDB
+ * @param era for a primary, what positions must share to be comparable
+ * @param position a primary's covers every commit so far; a replica's is what its readers see
+ * @param shipped how far a primary has offered its log to replicas, or a replica has received it
+ * @param logsWrites whether its position moves when it is written to
+ */
+record Report(
+        String identity,
+        Set<String> lineage,
+        boolean writable,
+        long timeline,
+        String era,
+        Position position,
+        Position shipped,
+        boolean logsWrites) {}

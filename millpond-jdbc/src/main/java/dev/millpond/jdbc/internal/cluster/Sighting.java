@@ -1,0 +1,61 @@
+package dev.millpond.jdbc.internal.cluster;
+
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** What is known of one listed server. It belongs to the {@link Topology}. */
+final class Sighting {
+    final String name;
+
+    /** Its last answer, which stays evidence when it no longer answers. */
+    @Nullable
+    Answer answer;
+
+    /** Why it does not answer; null if it does, or has not been asked. */
+    @Nullable
+    String failure;
+
+    /** Whether a probe has ended since it was listed or resumed. */
+    boolean heard;
+
+    boolean drained;
+
+    /** Whether another primary was chosen while this one's last word was that it takes writes. */
+    boolean deposed;
+
+    Following following = new Following();
+
+    Sighting(String name) {
+        this.name = name;
+    }
+
+    void answered(Answer next) {
+        Report report = next.report();
+        if (answer != null) {
+            boolean isSame = report().identity().equals(report.identity());
+            deposed &= isSame && report.writable() && report.timeline() == report().timeline();
+            if (!isSame) {
+                following = new Following();
+            }
+        }
+        answer = next;
+        failure = null;
+        heard = true;
+    }
+
+    boolean answers() {
+        return heard && failure == null && answer != null;
+    }
+
+    Answer answer() {
+        return Objects.requireNonNull(answer);
+    }
+
+    Report report() {
+        return answer().report();
+    }
+
+    boolean isSameServerAs(Sighting other) {
+        return report().identity().equals(other.report().identity());
+    }
+}

@@ -1,0 +1,225 @@
+package dev.millpond.jdbc.internal.cluster;
+
+import dev.millpond.jdbc.ServerStats.State;
+import dev.millpond.monitor.internal.PoolClock;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the answers of probes into a {@link View}. It has no threads, I/O or clock, and its caller holds a lock. */
+final class Topology {
+    /** How long a probe may take before its server counts as silent. */
+    static final long SILENCE = 1_000_000_000;
+
+    private static final String UNHEARD = "it has not answered yet";
+
+    private final Election election = new Election();
+    private List<Sighting> servers = List.of();
+
+    /** The first server to answer may be a former primary, so nothing is decided until the others have had their time. */
+    private boolean starting = true;
+
+    private @Nullable Long firstAnswerAt;
+
+    // About the latest primary. They outlast it, so that replicas serve on while there is none.
+    private History history = new History();
+    private @Nullable Answer firstSample;
+    private @Nullable Answer sample;
+
+    /** Sets the servers, and keeps what it knows of those that stay. */
+    void list(List<String> names) {
+        List<Sighting> before = servers;
+        servers = names.stream()
+                .map(name -> Objects.requireNonNullElseGet(find(name), () -> new Sighting(name)))
+                .toList();
+        if (before.stream().anyMatch(server -> election.isIncumbent(server) && !servers.contains(server))) {
+            election.forgetIncumbent(servers);
+            startOver();
+        }
+    }
+
+    private void startOver() {
+        starting = true;
+        firstAnswerAt = null;
+    }
+
+    private @Nullable Sighting find(String name) {
+        return servers.stream()
+                .filter(server -> server.name.equals(name))
+                .findFirst()
+                .orElse(null);
+    }
+
+    private Sighting get(String name) {
+        return Objects.requireNonNull(find(name), name);
+    }
+
+    void answered(String name, Answer answer) {
+        get(name).answered(answer);
+    }
+
+    void failed(String name, String why) {
+        get(name).failure = why;
+        get(name).heard = true;
+    }
+
+    /** Notes a probe that has taken too long, and may yet be answered. */
+    void silent(String name) {
+        Sighting server = get(name);
+        if (server.failure == null) {
+            server.failure = "it has been silent for over " + PoolClock.describe(SILENCE);
+        }
+    }
+
+    void setDrained(String name, boolean drained) {
+        get(name).drained = drained;
+    }
+
+    /** Notes that a server is no longer asked, until it is resumed. */
+    void resting(String name) {
+        failed(name, "it is drained");
+    }
+
+    /** Notes that a server is asked again. Anything may have become of it. */
+    void resumed(String name) {
+        Sighting server = get(name);
+        server.heard = false;
+        server.failure = null;
+        if (election.isIncumbent(server)) {
+            startOver();
+        }
+    }
+
+    boolean hasHeardAll() {
+        return servers.stream().allMatch(server -> server.heard);
+    }
+
+    View decide(long now, long maxLag) {
+        if (firstAnswerAt == null && servers.stream().anyMatch(Sighting::answers)) {
+            firstAnswerAt = now;
+        }
+        starting &= !hasHeardAll() && (firstAnswerAt == null || now - firstAnswerAt < SILENCE);
+        Election.Outcome outcome =
+                starting ? Election.Outcome.none("not every server has answered yet") : election.hold(servers);
+        Sighting primary = outcome.primary();
+        if (primary != null) {
+            takeSample(primary.answer());
+        }
+        judgeFollowers(primary);
+        List<Standing> standings = servers.stream()
+                .map(server -> standingOf(server, outcome, maxLag))
+                .toList();
+        Standing writer = primary == null ? null : standings.get(servers.indexOf(primary));
+        return new View(standings, writer, outcome.why(), starting, sample);
+    }
+
+    private void takeSample(Answer next) {
+        Answer last = sample;
+        if (last != null && last.round() == next.round()) {
+            return;
+        }
+        Report report = next.report();
+        if (last == null
+                || !last.report().identity().equals(report.identity())
+                || !last.report().era().equals(report.era())
+                || !report.position().reaches(last.report().position())) {
+            history = new History();
+            firstSample = next;
+            servers.forEach(server -> server.following = new Following());
+        }
+        history.add(next);
+        sample = next;
+    }
+
+    private void judgeFollowers(@Nullable Sighting primary) {
+        if (sample == null || firstSample == null) {
+            return;
+        }
+        Answer latest = sample;
+        List<Answer> former = live(true).stream()
+                .filter(server -> primary == null || !server.isSameServerAs(primary))
+                .map(Sighting::answer)
+                .toList();
+        for (Sighting replica : live(false)) {
+            replica.following.judge(replica.answer(), latest, firstSample, former);
+        }
+    }
+
+    private List<Sighting> live(boolean writable) {
+        return servers.stream()
+                .filter(server -> server.answers()
+                        && election.belongs(server)
+                        && server.report().writable() == writable)
+                .toList();
+    }
+
+    private Standing standingOf(Sighting server, Election.Outcome outcome, long maxLag) {
+        if (server.drained) {
+            return plain(server, State.DRAINED, "it is drained");
+        }
+        if (server.failure != null) {
+            return plain(server, State.DOWN, server.failure);
+        }
+        if (!server.answers() || starting) {
+            return plain(server, State.STARTING, server.answers() ? outcome.why() : UNHEARD);
+        }
+        if (!election.belongs(server)) {
+            return plain(server, State.REFUSED, election.knowsCluster() ? "it is of another cluster" : outcome.why());
+        }
+        Sighting twin = election.twinOf(server, servers);
+        if (twin != null) {
+            return plain(server, State.REFUSED, "it is the same server as " + twin.name);
+        }
+        Sighting primary = outcome.primary();
+        if (server.equals(primary)) {
+            return plain(server, State.SERVING, "");
+        }
+        if (server.report().writable()) {
+            String why = primary == null ? outcome.why() : "it takes writes, but " + primary.name + " has replaced it";
+            return plain(server, State.REFUSED, why);
+        }
+        return sample == null ? standingAmongReplicas(server) : standingOfReplica(server, sample.report(), maxLag);
+    }
+
+    /** With no primary to measure them by, the replicas that have come furthest serve. */
+    private Standing standingAmongReplicas(Sighting replica) {
+        Position own = replica.report().position();
+        for (Sighting other : live(false)) {
+            Position others = other.report().position();
+            if (!other.drained && others.reaches(own) && !own.reaches(others)) {
+                return plain(replica, State.LAGGING, "it is behind " + other.name + ", and there is no primary");
+            }
+        }
+        return plain(replica, State.SERVING, "");
+    }
+
+    private Standing standingOfReplica(Sighting replica, Report primary, long maxLag) {
+        if (!primary.logsWrites()) {
+            return plain(replica, State.REFUSED, "the primary keeps no binary log");
+        }
+        Following following = replica.following;
+        if (!following.follows()) {
+            if (following.strayed()) {
+                return plain(
+                        replica,
+                        State.REFUSED,
+                        "it has transactions that the primary lacks, so it is of another cluster or follows a former primary");
+            }
+            return replica.report().timeline() == primary.timeline()
+                    ? plain(replica, State.STARTING, "it has not been compared with the primary yet")
+                    : plain(replica, State.LAGGING, "it has not shown that it follows timeline " + primary.timeline());
+        }
+        History.Progress progress = history.progressOf(replica.answer());
+        if (progress.lag() > maxLag) {
+            String why = "it is more than " + PoolClock.describe(maxLag) + " behind the primary";
+            return new Standing(replica.name, State.LAGGING, why, replica.report(), progress);
+        }
+        return progress.isMeasured()
+                ? new Standing(replica.name, State.SERVING, "", replica.report(), progress)
+                : plain(replica, State.STARTING, "it has not caught up yet");
+    }
+
+    private static Standing plain(Sighting server, State state, String why) {
+        return new Standing(server.name, state, why, server.answer == null ? null : server.report(), null);
+    }
+}
