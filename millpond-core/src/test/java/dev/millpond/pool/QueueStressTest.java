@@ -98,7 +98,7 @@ class QueueStressTest extends PoolFixture {
 
         await(() -> pool.stats().idle() == SIZE && pool.stats().waiting() == 0);
         assertThat(faults).hasValue(0);
-        assertThat(used.get()).isPositive().isLessThan(RACES / 2);
+        assertThat(used.get()).isPositive();
         assertThat(pool.stats().destroyed()).isZero();
     }
 

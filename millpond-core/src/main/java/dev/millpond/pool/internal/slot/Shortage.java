@@ -35,8 +35,8 @@ public record Shortage(
         }
     }
 
-    /** Tells whether it explains another waiter's lot as well. */
-    public boolean concerns(Waiter<?> waiter) {
-        return share == null || share.workload.equals(waiter.request.workload());
+    /** Tells whether it explains the lot of this workload's waiters. */
+    public boolean concerns(String workload) {
+        return share == null || share.workload.equals(workload);
     }
 }

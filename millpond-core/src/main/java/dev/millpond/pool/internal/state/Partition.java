@@ -574,7 +574,7 @@ public sealed class Partition<T> permits KeyPartition {
         // First, so that deadlines hold even if the rest fails.
         Shortage shortage = null;
         for (Waiter<T> late : waiters.unwokenTimedOut(now)) {
-            shortage = shortage != null && shortage.concerns(late) ? shortage : shortage(late);
+            shortage = shortage != null && shortage.concerns(late.request.workload()) ? shortage : shortage(late);
             timeOut(late, shortage);
         }
         if (pausedNanos > 0) {
