@@ -9,10 +9,12 @@ import dev.millpond.jdbc.ServerStats.State;
 import dev.millpond.monitor.Health;
 import dev.millpond.testkit.DatabaseEngine;
 import dev.millpond.testkit.FaultProxy;
+import dev.millpond.testkit.ManualClock;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
@@ -211,21 +213,19 @@ class PromotionTest extends ReplicaTestBase {
         assertThat(waiter.get(60, TimeUnit.SECONDS)).isEqualTo(b.port());
         awaitReadsFrom(pool, a.port());
 
-        // A planned switch back: the first refused write makes the next ones wait, ahead of any probe.
-        insert(servers.first());
+        // A planned switch back. The first refused write makes the next one wait, although no probe is due.
+        ManualClock clock = new ManualClock();
+        MillpondDataSource unprobed = routed(a.port(), b.port());
+        unprobed.setClock(clock);
+        unprobed.setConnectionTimeout(600_000);
+        insert(unprobed);
         b.setReadOnly(true);
-        Future<Integer> failures = threads.submit(() -> {
-            for (int failed = 0; ; failed++) {
-                try {
-                    insert(pool);
-                    return failed;
-                } catch (SQLException refused) {
-                    assertThat(refused.getMessage()).contains("read-only");
-                }
-            }
-        });
-        eventually(() -> pool.health() == Health.DOWN && pool.stats().waiting() == 1);
+        assertThatThrownBy(() -> insert(unprobed)).hasMessageContaining("read-only");
+        Future<Long> next = threads.submit(() -> insert(unprobed));
+        eventually(() -> unprobed.health() == Health.DOWN && unprobed.stats().waiting() == 1);
         a.setReadOnly(false);
-        assertThat(failures.get(60, TimeUnit.SECONDS)).isLessThanOrEqualTo(1);
+        clock.advance(Duration.ofMillis(500));
+        assertThat(a.query("SELECT count(*) FROM item WHERE id = " + next.get(60, TimeUnit.SECONDS)))
+                .isEqualTo("1");
     }
 }

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -191,13 +192,20 @@ class ReplicaFaultTest extends ReplicaTestBase {
     void aReadThatThePoolReclaimsGivesBackItsShareOfThePrimary() throws Exception {
         MillpondDataSource pool = withOneReplica(Db.POSTGRES);
         pool.setMaximumPoolSize(2);
-        pool.setReclaimAfter(100);
+        pool.setReclaimAfter(1000);
+        pool.setConnectionTimeout(0);
+        pool.setClock(clock);
+        servers.first().awaitCaughtUp();
         started(pool).drain(name(servers.first().port()), Duration.ofSeconds(60));
         Connection leaked = reader(pool);
         leaked.getMetaData();
-        try (Connection next = reader(pool)) {
-            next.getMetaData();
-        }
+        Future<Integer> next = threads.submit(() -> readsFrom(pool));
+        eventually(() -> pool.stats().waiting() == 1);
+        eventually(() -> {
+            clock.advance(Duration.ofMillis(100));
+            return pool.stats().waiting() == 0;
+        });
+        assertThat(next.get(60, TimeUnit.SECONDS)).isEqualTo(servers.primary().port());
         assertThat(leaked.isClosed()).isTrue();
     }
 
@@ -223,6 +231,7 @@ class ReplicaFaultTest extends ReplicaTestBase {
 
     @ParameterizedTest
     @EnumSource(names = {"POSTGRES", "MARIADB"})
+    @Timeout(60)
     void aConnectionThatReachesAnotherServerThanTheProbeIsNotUsed(Db kind) throws Exception {
         use(kind);
         FaultProxy name = proxyTo(servers.first());
@@ -235,13 +244,14 @@ class ReplicaFaultTest extends ReplicaTestBase {
         awaitReadsFrom(pool, servers.first().port());
 
         name.switchTo(servers.second().port());
-        int port;
-        do {
+        while (logged("this name has led to more than one server").isEmpty()) {
             Connection held = reader(pool);
             assertThat(sees(held, id)).isTrue();
-            port = portOf(held);
-        } while (port == servers.first().port());
-        assertThat(logged("this name has led to more than one server")).hasSize(1);
+            // Holding those of the first server makes the pool open new ones.
+            if (portOf(held) != servers.first().port()) {
+                held.close();
+            }
+        }
     }
 
     @ParameterizedTest

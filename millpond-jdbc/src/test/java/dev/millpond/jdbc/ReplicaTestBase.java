@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 import dev.millpond.jdbc.ServerStats.State;
 import dev.millpond.testkit.DatabaseEngine;
 import dev.millpond.testkit.FaultProxy;
+import dev.millpond.testkit.ManualClock;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -72,8 +73,15 @@ abstract class ReplicaTestBase extends PoolTestBase {
     static MillpondDataSource started(MillpondDataSource pool) throws SQLException {
         pool.start();
         eventually(() -> pool.servers().stream()
-                .allMatch(server ->
-                        server.state() == State.SERVING && server.pool().size() > 0));
+                .allMatch(server -> server.role() != ServerStats.Role.UNKNOWN
+                        && server.pool().size() > 0));
+        eventually(() -> {
+            boolean serve = pool.servers().stream().allMatch(server -> server.state() == State.SERVING);
+            if (!serve && pool.getClock() instanceof ManualClock clock) {
+                clock.advance(Duration.ofMillis(100)); // The first probes met a write in transit.
+            }
+            return serve;
+        });
         return pool;
     }
 

@@ -410,6 +410,26 @@ class RoutedConnectionTest extends ReplicaTestBase {
         assertThat(server(routed, primary.port()).reads()).isEqualTo(11);
     }
 
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRES", "MARIADB", "CONNECTOR_J"})
+    void writingAndReadingBackInTurnCostNothingMoreOnceEachHasAConnection(Db kind) throws SQLException {
+        use(kind);
+        servers.first().awaitCaughtUp();
+        FaultProxy primary = proxyTo(servers.primary());
+        MillpondDataSource pool = routed(primary.port(), servers.first().port());
+        pool.resize(2, 2);
+        pool.setClock(new ManualClock());
+        started(pool);
+        eventually(() -> server(pool, primary.port()).pool().idle() == 2);
+
+        int before = 0;
+        for (int i = 0; i <= 10; i++) {
+            before = primary.roundTrips();
+            assertThat(readsBack(pool, insert(pool))).isTrue();
+        }
+        assertThat(primary.roundTrips() - before).isEqualTo(2);
+    }
+
     private static int settledTrips(
             MillpondDataSource pool, boolean readOnly, boolean autoCommit, FaultProxy primary, FaultProxy replica)
             throws SQLException {

@@ -53,6 +53,11 @@ public final class ConnectionPool {
         /** It has one. */
         default void end() {}
 
+        /** Returns what it would like its connection to have been used for last, if it asks for no state. */
+        default @Nullable Object label() {
+            return null;
+        }
+
         /** Returns the most nanoseconds that one connection may take over a state. */
         default long stateLimit() {
             return Long.MAX_VALUE;
@@ -135,7 +140,7 @@ public final class ConnectionPool {
     /** Lends as the other form does, and tells the borrower when it is in the queue. */
     public ConnectionHandle borrow(String workload, SessionState state, long timeoutNanos, Queueing queueing)
             throws SQLException {
-        Request request = new Request(workload, state.isEmpty() ? null : state);
+        Request request = new Request(workload, state.isEmpty() ? queueing.label() : state);
         if (!usesStates && !state.isEmpty()) {
             usesStates = true;
         }

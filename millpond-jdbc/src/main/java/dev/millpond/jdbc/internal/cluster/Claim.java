@@ -5,6 +5,7 @@ import dev.millpond.jdbc.internal.ConnectionPool;
 import dev.millpond.jdbc.internal.handle.ConnectionHandle;
 import dev.millpond.jdbc.internal.handle.RoutedLoans;
 import java.util.Objects;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +22,9 @@ final class Claim implements ConnectionPool.Queueing {
     final long timeout;
 
     private final boolean isReplica;
+
+    /** An object's first identity hash takes a call into the JVM, and each claim goes into a set. */
+    private final int hash = ThreadLocalRandom.current().nextInt();
 
     /** The borrower, while it may be interrupted. */
     @GuardedBy("this")
@@ -93,6 +97,12 @@ final class Claim implements ConnectionPool.Queueing {
         }
         hasInterrupted = false;
         waiter = null;
+    }
+
+    /** A session may have to be told when it changes between reading and writing, so each keeps to one kind if it can. */
+    @Override
+    public @Nullable Object label() {
+        return need.readOnly() && !isReplica && server.hasProbe() ? "read-only" : null;
     }
 
     /** A replica that goes silent must leave time for another server. */
@@ -171,6 +181,16 @@ final class Claim implements ConnectionPool.Queueing {
         } finally {
             forget();
         }
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return this == other;
+    }
+
+    @Override
+    public int hashCode() {
+        return hash;
     }
 
     private void forget() {
