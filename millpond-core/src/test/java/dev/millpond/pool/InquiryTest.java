@@ -63,10 +63,21 @@ class InquiryTest extends PoolFixture {
 
     @Test
     void oneInquiryCoversAllLongWaitsAndComesLessOftenAsTheyAge() throws Exception {
-        hold(3, 3);
+        hold(3, 4);
 
         assertThat(run(200, () -> {})).containsExactly(5, 10, 15, 20, 27, 36, 48, 64, 86, 115, 145, 175);
-        assertThat(asked).containsOnly(new Asked(3, false));
+        assertThat(asked).containsOnly(new Asked(3, true));
+    }
+
+    @Test
+    void anExhaustedPoolLogsInTwiceAMinuteHoweverOftenNewWaitsBegin() throws Exception {
+        hold(1, 1);
+        AtomicLong second = new AtomicLong();
+
+        assertThat(run(100, () -> {})).containsExactly(5, 35, 65, 95);
+        assertThat(run(60, () -> waitNumber.set(2 + second.incrementAndGet() / 10)))
+                .hasSize(2);
+        assertThat(asked).containsOnly(new Asked(1, false));
     }
 
     @Test
@@ -101,14 +112,14 @@ class InquiryTest extends PoolFixture {
     }
 
     @Test
-    void aRefusedLoginIsTriedRarely() throws Exception {
+    void aRefusedLoginIsTriedMoreAndMoreRarely() throws Exception {
         hold(1, 1);
         watching.refusal = Refusal.CREDENTIALS;
         answer = () -> {
             throw new IOException("wrong password");
         };
 
-        assertThat(run(130, () -> {})).containsExactly(5, 125);
+        assertThat(run(900, () -> {})).containsExactly(5, 125, 365, 845);
     }
 
     @Test

@@ -24,14 +24,16 @@ final class Inquiries<T> {
 
     private static final long LONGEST_GAP = 30 * Limits.SECOND;
 
-    /** So as not to lock the account. */
-    private static final long GAP_AFTER_WRONG_LOGIN = 120 * Limits.SECOND;
+    // The gap after a wrong login doubles between these, since some servers lock an account after so many in a row.
+    private static final long FIRST_WRONG_LOGIN_GAP = 120 * Limits.SECOND;
+    private static final long LONGEST_WRONG_LOGIN_GAP = 3600 * Limits.SECOND;
 
     private static final int MOST_ABANDONED = 4;
 
     private final Events events;
     private long askedAt;
     private long nextLoginAt;
+    private long wrongLoginGap = FIRST_WRONG_LOGIN_GAP;
 
     Inquiries(Events events, long now) {
         this.events = events;
@@ -101,10 +103,24 @@ final class Inquiries<T> {
                         .forEach(slot -> inventory.retire(slot, why, true));
             }
         }
-        if (call.kind == Kind.INQUIRE && call.thrown != null) {
-            boolean busy = call.refusal == Refusal.BUSY;
-            nextLoginAt = now + (call.refusal == Refusal.CREDENTIALS ? GAP_AFTER_WRONG_LOGIN : busy ? LONGEST_GAP : 0);
-            events.log(Level.DEBUG, "asking the server about a long wait failed", call.thrown);
+        if (call.kind == Kind.INQUIRE) {
+            loginEnded(call, now);
         }
+    }
+
+    /** Only a server that could not be reached is tried again soon: a login costs any other some work. */
+    private void loginEnded(FactoryCall<T> call, long now) {
+        if (call.thrown == null) {
+            nextLoginAt = now + LONGEST_GAP;
+            wrongLoginGap = FIRST_WRONG_LOGIN_GAP;
+            return;
+        }
+        if (call.refusal == Refusal.CREDENTIALS) {
+            nextLoginAt = now + wrongLoginGap;
+            wrongLoginGap = Math.min(2 * wrongLoginGap, LONGEST_WRONG_LOGIN_GAP);
+        } else if (call.refusal == Refusal.BUSY) {
+            nextLoginAt = now + LONGEST_GAP;
+        }
+        events.log(Level.DEBUG, "asking the server about a long wait failed", call.thrown);
     }
 }
