@@ -175,12 +175,7 @@ class StuckCallTest extends PoolTestBase {
     void aHolderIsFreedByARestartAndNoNewSessionOfItsNumberSuffers(Via driver) throws Exception {
         open(driver);
         if (driver != Via.PGJDBC) {
-            // Two runs that start in one second look like one.
-            try (Connection admin = server.connect()) {
-                String uptime =
-                        "SELECT variable_value FROM information_schema.global_status WHERE variable_name = 'UPTIME'";
-                eventually(() -> !Sql.query(admin, uptime).equals("0"));
-            }
+            awaitSecondOfUptime();
         }
         Connection holder = borrow();
         long session = Long.parseLong(sessionOf(holder));
@@ -188,15 +183,44 @@ class StuckCallTest extends PoolTestBase {
         Future<?> call = threads.submit(() -> Sql.query(holder, "SELECT 2"));
         server.kill();
         server.start();
-        Connection namesake = DriverManager.getConnection(server.jdbcUrl(), "app", "secret");
-        while (driver != Via.PGJDBC && Long.parseLong(sessionOf(namesake)) < session) {
-            namesake.close();
-            namesake = DriverManager.getConnection(server.jdbcUrl(), "app", "secret");
-        }
-        closedLater(namesake);
+        Connection namesake = closedLater(takeNumbersUpTo(server, driver == Via.PGJDBC ? 0 : session));
 
         assertFreed(holder, call, "its server has restarted");
         assertThat(namesake.isValid(0)).isTrue();
+    }
+
+    /** Two runs of MariaDB that start in one second look like one. */
+    private void awaitSecondOfUptime() throws SQLException {
+        try (Connection admin = server.connect()) {
+            String uptime =
+                    "SELECT variable_value FROM information_schema.global_status WHERE variable_name = 'UPTIME'";
+            eventually(() -> !Sql.query(admin, uptime).equals("0"));
+        }
+    }
+
+    @Test
+    void aWitnessThatHangsAfterARestartTakesNoNewSessionOfItsNumberWithIt() throws Exception {
+        open(Via.MARIADB);
+        awaitSecondOfUptime();
+        takeNumbersUpTo(server, 20).close();
+        pool.setMaximumPoolSize(2);
+        pool.setIdleTimeout(0);
+        Connection holder = borrow();
+        long witness = Long.parseLong(Sql.query(pool, "SELECT CONNECTION_ID()"));
+        proxy.strand();
+        Future<?> call = threads.submit(() -> Sql.query(holder, "SELECT 2"));
+        server.kill();
+        server.start();
+        Connection namesake = closedLater(takeNumbersUpTo(server, witness));
+
+        eventually(() -> {
+            clock.advance(Duration.ofDays(1));
+            return pool.stats().destroyed() > 0;
+        });
+        eventually(() -> pool.stats().overdue() == 0);
+
+        assertThat(namesake.isValid(0)).isTrue();
+        assertFreed(holder, call, "its server has restarted");
     }
 
     @Test
@@ -281,6 +305,97 @@ class StuckCallTest extends PoolTestBase {
 
         query.assertSurvives();
         assertThat(proxy.attempts()).isOne();
+    }
+
+    @Test
+    void aLongQuerySurvivesAWitnessThatItsDriverHasMovedToAnotherServer() throws Exception {
+        MariaDbServer other = closedLater(MariaDbServer.launch());
+        other.createLogin("app", "secret");
+        open(Via.MARIADB);
+        pool.setJdbcUrl(pool.getJdbcUrl().replace("mariadb:", "mariadb:sequential:"));
+        pool.setMaximumPoolSize(2);
+        pool.setMinimumIdle(0);
+        pool.setIdleTimeout(0);
+        takeNumbersUpTo(server, 50).close();
+        Connection witness = borrow();
+        long number = Long.parseLong(sessionOf(witness));
+        takeNumbersUpTo(server, number + 20).close();
+        LongQuery query = new LongQuery(borrow(), lockSql());
+        closedLater(takeNumbersUpTo(other, number));
+        witness.close();
+        proxy.switchTo(other.port());
+        server.execute("KILL " + number);
+
+        advanceUntil(() -> other.sessions("app") == 2); // The first inquiry makes the driver reconnect.
+        int before = proxy.roundTrips();
+        advanceUntil(() -> query.result.isDone() || proxy.roundTrips() >= before + 20);
+
+        query.assertSurvives();
+    }
+
+    /** Logs in until a server gives out this session number, or a higher one. */
+    private Connection takeNumbersUpTo(DatabaseEngine target, long number) throws SQLException {
+        while (true) {
+            Connection connection = DriverManager.getConnection(target.jdbcUrl(), "app", "secret");
+            if (Long.parseLong(sessionOf(connection)) >= number) {
+                return connection;
+            }
+            connection.close();
+        }
+    }
+
+    @Test
+    void oneQuestionCoversManyLongQueries() throws Exception {
+        open(Via.PGJDBC);
+        int holders = 20;
+        pool.setMaximumPoolSize(holders + 1);
+        List<Connection> held = new ArrayList<>();
+        for (int i = 0; i <= holders; i++) {
+            held.add(borrow());
+        }
+        Connection blocker = closedLater(server.connect());
+        Sql.query(blocker, "SELECT pg_advisory_lock(7)");
+        Connection last = held.remove(holders);
+        String session = sessionOf(last);
+        List<Future<String>> queries = held.stream()
+                .map(holder -> threads.submit(() -> Sql.query(holder, lockSql())))
+                .toList();
+        eventually(() ->
+                server.query("SELECT count(*) FROM pg_locks WHERE NOT granted").equals("" + holders));
+        proxy.strand();
+        server.execute("SELECT pg_terminate_backend(" + session + ", 60000)");
+        int trips = proxy.roundTrips();
+        int logins = proxy.attempts();
+
+        advanceUntil(threads.submit(() -> Sql.query(last, "SELECT 2"))::isDone);
+        eventually(() -> !logged("no longer has").isEmpty());
+
+        assertThat(proxy.roundTrips() - trips).isLessThan(holders * (proxy.attempts() - logins));
+        assertThat(queries).noneMatch(Future::isDone);
+        server.killSessions("app");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aHolderIsFreedInAPoolOnTheDriversDataSourceClass(Via driver) throws Exception {
+        open(driver);
+        pool.addDataSourceProperty("url", pool.getJdbcUrl());
+        pool.setJdbcUrl(null);
+        pool.setDataSourceClassName(
+                switch (driver) {
+                    case PGJDBC -> "org.postgresql.ds.PGSimpleDataSource";
+                    case MARIADB -> "org.mariadb.jdbc.MariaDbDataSource";
+                    case CONNECTOR_J -> "com.mysql.cj.jdbc.MysqlDataSource";
+                });
+        Connection holder = borrow();
+        assertThat(holder.getMetaData().getURL()).doesNotContain("socketFactory");
+        String session = sessionOf(holder);
+        proxy.strand();
+        server.killSessions("app");
+
+        Future<?> call = threads.submit(() -> Sql.query(holder, "SELECT 2"));
+
+        assertFreed(holder, call, "its server no longer has session " + session);
     }
 
     @Test

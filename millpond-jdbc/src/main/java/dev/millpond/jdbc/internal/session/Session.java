@@ -71,6 +71,9 @@ public final class Session {
     @Nullable
     Link link;
 
+    /** Whether the pool is checking it, or asking through it. */
+    volatile boolean inCheck;
+
     final AtomicBoolean destroyed = new AtomicBoolean();
 
     /** The last error that cast doubt on it, for the log. */

@@ -23,7 +23,6 @@ import dev.millpond.pool.PoolSettings;
 import dev.millpond.pool.RemoteFactory;
 import dev.millpond.pool.WorkloadSettings;
 import dev.millpond.pool.internal.slot.WaitWatcher;
-import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -289,14 +288,17 @@ public final class SessionFactory implements RemoteFactory<Session>, WaitWatcher
         Plan using = plan;
         Scrubber scrubber = new Scrubber(using.spec);
         Inquiry inquiry = new Inquiry(using.source.stuckCalls, waits);
-        long limit = TimeUnit.NANOSECONDS.toMillis(using.spec.settings().nanos(PoolSettings.VALIDATION_TIMEOUT));
+        long millis = TimeUnit.NANOSECONDS.toMillis(using.spec.settings().nanos(PoolSettings.VALIDATION_TIMEOUT));
+        int limit = (int) Math.max(1, Math.min(millis, Integer.MAX_VALUE / 2));
         try {
             if (idle != null) {
+                idle.inCheck = true; // Its check follows.
                 inquiry.through(idle);
             } else {
-                inquiry.through(connect(using, scrubber, inquiry.judge().timeouts(limit)));
+                inquiry.through(
+                        connect(using, scrubber, using.source.timeouts(limit)).connection(), limit);
             }
-        } catch (SQLException | IOException | RuntimeException failure) {
+        } catch (SQLException | RuntimeException failure) {
             throw scrubber.scrub(failure);
         }
     }
@@ -312,10 +314,13 @@ public final class SessionFactory implements RemoteFactory<Session>, WaitWatcher
 
     @Override
     public boolean validate(Session session) throws SQLException, InterruptedException {
+        session.inCheck = true;
         try {
             return works(session) && session.cleanup().resetIfOutdated();
         } catch (SQLException | RuntimeException failure) {
             throw session.scrub(failure);
+        } finally {
+            session.inCheck = false;
         }
     }
 
@@ -349,8 +354,11 @@ public final class SessionFactory implements RemoteFactory<Session>, WaitWatcher
     @Override
     public void abort(Session session) throws SQLException {
         session.aborted = true;
-        // An embedded database's calls end when they are cancelled, and closing may lose it.
-        if (!session.isEmbeddedInMemory()) {
+        if (session.inCheck && session.link != null) {
+            // MariaDB's driver would send KILL, for a number that a restart or a failover has given to another session.
+            session.link.cut("its check hung");
+        } else if (!session.isEmbeddedInMemory()) {
+            // An embedded database's calls end when they are cancelled, and closing may lose it.
             session.raw().abort(Runnable::run);
         }
     }

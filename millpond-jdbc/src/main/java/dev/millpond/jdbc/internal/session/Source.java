@@ -14,6 +14,7 @@ import java.sql.Driver;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
@@ -37,7 +38,11 @@ public final class Source {
         this.loader = loader;
         this.driver = driver;
         this.dataSource = dataSource;
-        this.stuckCalls = new StuckCalls(spec.settings().get(JdbcSettings.FREE_STUCK_CALLS) ? driver : null);
+        this.stuckCalls = watchOf(driver != null ? driver : Objects.requireNonNull(dataSource), spec);
+    }
+
+    private static StuckCalls watchOf(Object source, ConnectionSpec spec) {
+        return new StuckCalls(spec.settings().get(JdbcSettings.FREE_STUCK_CALLS) ? source.getClass() : null);
     }
 
     /**
@@ -76,8 +81,15 @@ public final class Source {
     private static DataSource build(ConnectionSpec spec, Map<String, Object> properties, ClassLoader loader) {
         Setting<String> setting = JdbcSettings.DATA_SOURCE_CLASS_NAME;
         DataSource built = Beans.create(setting.name(), spec.settings().get(setting), DataSource.class, loader);
+        Map<String, Object> values = new LinkedHashMap<>(properties);
+        String url = values.entrySet().stream()
+                .filter(property -> property.getKey().equalsIgnoreCase("url"))
+                .map(property -> property.getValue().toString())
+                .findFirst()
+                .orElse("");
+        watchOf(built, spec).addDefaults(url, values);
         try {
-            properties.forEach((name, value) -> Beans.set(built, name, value, loader));
+            values.forEach((name, value) -> Beans.set(built, name, value, loader));
         } catch (IllegalArgumentException refused) {
             // Without its cause, in which a vendor may quote a URL.
             throw new IllegalArgumentException(new Scrubber(spec).scrub(String.valueOf(refused.getMessage())));
@@ -128,6 +140,11 @@ public final class Source {
         return (driver != null ? driver : Objects.requireNonNull(dataSource))
                 .getClass()
                 .getName();
+    }
+
+    /** Returns the properties that limit the waits of one login. A DataSource has its own, for all logins. */
+    Map<String, String> timeouts(int millis) {
+        return driver == null ? Map.of() : stuckCalls.timeouts(millis);
     }
 
     Connection connect(Credentials login, Map<String, String> rotating) throws SQLException {

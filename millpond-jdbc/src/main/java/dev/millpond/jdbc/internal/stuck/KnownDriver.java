@@ -3,25 +3,30 @@ package dev.millpond.jdbc.internal.stuck;
 import java.io.InputStream;
 import java.net.Socket;
 import java.sql.Connection;
-import java.sql.Driver;
 import java.sql.SQLException;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /** The drivers whose sockets the pool can watch, through their documented properties and public methods. */
 enum KnownDriver {
-    PGJDBC("org.postgresql.Driver", "getBackendPID") {
+    PGJDBC("org.postgresql.Driver", "org.postgresql.ds.PGSimpleDataSource", "getBackendPID") {
         @Override
-        void addDefaults(Driver driver, String url, Map<String, Object> properties) {
+        void addDefaults(Class<?> source, String url, Map<String, Object> properties) {
             // The user's choices may also be in a service file, or in the driver's own file of defaults.
-            if (!isSet("service", url, properties)
-                    && driver.getClass().getResource("driverconfig.properties") == null) {
-                properties.putIfAbsent("tcpKeepAlive", "true"); // The URL's value comes first.
-                super.addDefaults(driver, url, properties);
+            ClassLoader loader =
+                    Objects.requireNonNullElse(source.getClassLoader(), ClassLoader.getSystemClassLoader());
+            if (isSet("service", url, properties)
+                    || loader.getResource("org/postgresql/driverconfig.properties") != null) {
+                return;
             }
+            if (!isSet("tcpkeepalive", url, properties)) {
+                properties.put("tcpKeepAlive", "true");
+            }
+            super.addDefaults(source, url, properties);
         }
 
         @Override
@@ -35,12 +40,23 @@ enum KnownDriver {
         }
     },
 
-    MARIADB("org.mariadb.jdbc.Driver", "getThreadId"),
+    MARIADB("org.mariadb.jdbc.Driver", "org.mariadb.jdbc.MariaDbDataSource", "getThreadId") {
+        /** Its DataSource takes options only in its URL. */
+        @Override
+        void addFactory(Class<?> source, String url, Map<String, Object> properties) {
+            if (DataSource.class.isAssignableFrom(source)) {
+                properties.replaceAll(
+                        (name, value) -> name.equalsIgnoreCase("url") ? WatchedSockets.nameIn(url) : value);
+            } else {
+                super.addFactory(source, url, properties);
+            }
+        }
+    },
 
     /** Its socket factories have a type of its own, but it hands out its socket, and lets its input be replaced. */
-    CONNECTOR_J("com.mysql.cj.jdbc.Driver", "getId") {
+    CONNECTOR_J("com.mysql.cj.jdbc.Driver", "com.mysql.cj.jdbc.MysqlDataSource", "getId") {
         @Override
-        void addDefaults(Driver driver, String url, Map<String, Object> properties) {}
+        void addDefaults(Class<?> source, String url, Map<String, Object> properties) {}
 
         @Override
         @Nullable
@@ -59,27 +75,34 @@ enum KnownDriver {
         }
     };
 
-    private final String className;
+    private final String driverClass;
+    private final String dataSourceClass;
     private final String greetingGetter;
 
-    KnownDriver(String className, String greetingGetter) {
-        this.className = className;
+    KnownDriver(String driverClass, String dataSourceClass, String greetingGetter) {
+        this.driverClass = driverClass;
+        this.dataSourceClass = dataSourceClass;
         this.greetingGetter = greetingGetter;
     }
 
-    static @Nullable KnownDriver of(Driver driver) {
-        String name = driver.getClass().getName();
+    /** Finds a driver by its Driver or DataSource class. */
+    static @Nullable KnownDriver of(Class<?> source) {
+        String name = source.getName();
         return Stream.of(values())
-                .filter(known -> known.className.equals(name))
+                .filter(known -> known.driverClass.equals(name) || known.dataSourceClass.equals(name))
                 .findFirst()
                 .orElse(null);
     }
 
-    /** Adds what the user has left unset. */
-    void addDefaults(Driver driver, String url, Map<String, Object> properties) {
-        if (!isSet("socketfactory", url, properties) && WatchedSockets.offerTo(driver)) {
-            properties.put("socketFactory", WatchedSockets.class.getName());
+    /** Adds what the user has left unset to the properties of a login or of a DataSource. */
+    void addDefaults(Class<?> source, String url, Map<String, Object> properties) {
+        if (!isSet("socketfactory", url, properties) && WatchedSockets.offerTo(source)) {
+            addFactory(source, url, properties);
         }
+    }
+
+    void addFactory(Class<?> source, String url, Map<String, Object> properties) {
+        properties.put("socketFactory", WatchedSockets.class.getName());
     }
 
     private static boolean isSet(String lowerCaseName, String url, Map<String, Object> properties) {

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.SocketException;
+import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +21,9 @@ public final class Link {
     // thread at a time do so. They are plain, since others only look for a value that has stood for seconds.
     private int reads;
     private int writes;
+
+    /** When a read last returned. It is real time, not the pool's, because it is compared with a server's uptime. */
+    private long heardAt = System.nanoTime();
 
     /** The session at the other end, or null if the server cannot be asked about it. */
     volatile @Nullable SessionId session;
@@ -41,6 +45,10 @@ public final class Link {
         return whyCut;
     }
 
+    long silentMicros() {
+        return (System.nanoTime() - heardAt) / 1000;
+    }
+
     long steps() {
         return (long) reads << 32 | Integer.toUnsignedLong(writes);
     }
@@ -49,9 +57,14 @@ public final class Link {
         return (steps & (1L << 32 | 1)) != 0;
     }
 
-    void cut(String why) throws IOException {
+    /** Closes the socket, which fails a call that is blocked on it. */
+    public void cut(String why) throws SQLException {
         whyCut = why;
-        socket.close();
+        try {
+            socket.close();
+        } catch (IOException failure) {
+            throw new SQLException("Cannot close the connection's socket", "08006", failure);
+        }
     }
 
     private IOException explain(IOException failure) {
@@ -72,7 +85,9 @@ public final class Link {
                 int step = reads | 1;
                 reads = step;
                 try {
-                    return in.read(bytes, offset, length);
+                    int count = in.read(bytes, offset, length);
+                    heardAt = System.nanoTime();
+                    return count;
                 } catch (IOException failure) {
                     throw explain(failure);
                 } finally {

@@ -4,6 +4,8 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.HashSet;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** How to ask each kind of server about its sessions. None of it needs a privilege. */
@@ -19,13 +21,13 @@ enum Server {
                 THEN EXTRACT(epoch FROM pg_catalog.pg_stat_get_bgwriter_stat_reset_time()) END,
               (EXTRACT(epoch FROM pg_catalog.pg_postmaster_start_time()) * 1000000)::int8,
               (EXTRACT(epoch FROM pg_catalog.now()) * 1000000)::int8
-            FROM pg_catalog.pg_control_system()""", "SELECT 1 FROM pg_catalog.pg_stat_activity WHERE pid = ", null),
+            FROM pg_catalog.pg_control_system()""", "SELECT pid FROM pg_catalog.pg_stat_activity", null),
 
     MARIADB(mySqlIdentity("information_schema"), Server.PROCESS_LIST, "SHOW EXPLAIN FOR "),
 
     MYSQL(mySqlIdentity("performance_schema"), Server.PROCESS_LIST, "EXPLAIN FOR CONNECTION ");
 
-    private static final String PROCESS_LIST = "SELECT 1 FROM information_schema.processlist WHERE id = ";
+    private static final String PROCESS_LIST = "SELECT id FROM information_schema.processlist";
     private static final int UNKNOWN_THREAD = 1094;
 
     private final String identity;
@@ -46,7 +48,7 @@ enum Server {
     /** The uptime is counted to the start of the statement, as the time is, so their difference is exact. */
     private static String mySqlIdentity(String schema) {
         return "SELECT CONNECTION_ID(), CONCAT_WS(' ', @@hostname, @@port, @@server_id, @@datadir), NULL,"
-                + " UNIX_TIMESTAMP() - CAST(variable_value AS SIGNED), UNIX_TIMESTAMP()"
+                + " (UNIX_TIMESTAMP() - CAST(variable_value AS SIGNED)) * 1000000, UNIX_TIMESTAMP() * 1000000"
                 + " FROM " + schema + ".global_status WHERE variable_name = 'UPTIME'";
     }
 
@@ -66,17 +68,21 @@ enum Server {
         }
     }
 
-    /** Tells whether the connection's server is sure that it has no session of that number. */
-    boolean lacks(long session, Connection connection, long ownSession) throws SQLException {
+    /** Returns those of these sessions that the connection's server is sure it does not have. */
+    Set<Long> missing(Set<Long> sessions, Connection connection, long ownSession) throws SQLException {
+        Set<Long> unlisted = new HashSet<>(sessions);
+        unlisted.add(ownSession);
         try (Statement statement = connection.createStatement()) {
-            // A list that lacks even the one who asks proves nothing.
-            return !lists(statement, session) && lists(statement, ownSession) && deniesKnowing(statement, session);
-        }
-    }
-
-    private boolean lists(Statement statement, long session) throws SQLException {
-        try (ResultSet rows = statement.executeQuery(listing + session)) {
-            return rows.next();
+            try (ResultSet rows = statement.executeQuery(listing)) {
+                while (rows.next()) {
+                    unlisted.remove(rows.getLong(1));
+                }
+            }
+            if (unlisted.contains(ownSession)) {
+                return Set.of(); // A list that lacks even the one who asks proves nothing.
+            }
+            unlisted.removeIf(session -> !deniesKnowing(statement, session));
+            return unlisted;
         }
     }
 

@@ -1,11 +1,12 @@
 package dev.millpond.jdbc.internal.stuck;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import java.io.IOException;
 import java.sql.Connection;
-import java.sql.Driver;
 import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * answers, or none, proves nothing. Thread-safe.
  */
 public final class StuckCalls {
-    private final @Nullable Driver driver;
+    private final @Nullable Class<?> source;
     private final @Nullable KnownDriver known;
 
     /** Set for good when the server refuses the question, or a pooler answers it for a session that it may swap. */
@@ -26,22 +27,22 @@ public final class StuckCalls {
     /** Set for good when the URL has led to two servers that look alike, so that one could pass for the other restarted. */
     private volatile boolean hasTwins;
 
-    /** Watches the connections of a driver, if it is one that the pool knows; or none. */
-    public StuckCalls(@Nullable Driver driver) {
-        this.driver = driver;
-        this.known = driver == null ? null : KnownDriver.of(driver);
+    /** Watches the connections of a Driver or DataSource class, if it is one that the pool knows; or none. */
+    public StuckCalls(@Nullable Class<?> source) {
+        this.source = source;
+        this.known = source == null ? null : KnownDriver.of(source);
     }
 
-    /** Adds to a login's properties what the watch needs and the user has left unset. */
+    /** Adds what the watch needs, and the user has left unset, to the properties of a login or of a DataSource. */
     public void addDefaults(String url, Map<String, Object> properties) {
-        if (driver != null && known != null) {
-            known.addDefaults(driver, url, properties);
+        if (source != null && known != null) {
+            known.addDefaults(source, url, properties);
         }
     }
 
-    /** Returns the properties that keep a connection from waiting longer than this for anything. */
-    public Map<String, String> timeouts(long millis) {
-        return known == null ? Map.of() : known.timeouts(Math.max(1, Math.min(millis, Integer.MAX_VALUE / 2)));
+    /** Returns the Driver properties that keep a connection from waiting longer than this for anything. */
+    public Map<String, String> timeouts(int millis) {
+        return known == null ? Map.of() : known.timeouts(millis);
     }
 
     /**
@@ -90,34 +91,39 @@ public final class StuckCalls {
 
     /** Returns what {@link Link#currentWait} does, or 0 if asking would be of no use. */
     public long currentWait(@Nullable Link link) {
-        return link == null || cannotAsk ? 0 : link.currentWait();
+        return link == null || known == null || cannotAsk ? 0 : link.currentWait();
     }
 
-    /**
-     * Cuts a link if a witness proves that its session is gone, and if it is still in the same wait.
-     *
-     * @return whether it did
-     */
-    public boolean freeIfGone(Link link, long wait, Connection witness, Link witnessLink)
-            throws SQLException, IOException {
-        SessionId session = link.session;
-        SessionId own = witnessLink.session;
-        String why = session == null || own == null ? null : whyGone(session, witness, own);
-        if (why == null || currentWait(link) != wait) {
-            return false;
+    /** Returns the links whose sessions a witness proves to be gone, each with the reason. */
+    public Map<Link, String> findGone(List<Link> links, Connection witness) throws SQLException {
+        // A driver with failover moves a connection unannounced, so the witness is identified before and after it
+        // answers.
+        Server server = known == null ? null : known.server(witness);
+        SessionId own = server == null ? null : server.identify(witness);
+        if (server == null || own == null) {
+            return Map.of();
         }
-        link.cut(why);
-        return true;
+        note(own);
+        Map<Link, String> gone = new HashMap<>();
+        Map<Long, Link> inSameRun = new HashMap<>();
+        for (Link link : links) {
+            SessionId session = link.session;
+            if (session != null && own.isInSameRunAs(session)) {
+                inSameRun.put(session.number(), link);
+            } else if (session != null && provesRestart(own, session, link.silentMicros())) {
+                gone.put(link, "its server has restarted since session " + session.number() + " began");
+            }
+        }
+        Set<Long> missing = inSameRun.isEmpty() ? Set.of() : server.missing(inSameRun.keySet(), witness, own.number());
+        SessionId after = missing.isEmpty() ? null : server.identify(witness);
+        if (after != null && after.isInSameRunAs(own) && after.number() == own.number()) {
+            inSameRun.keySet().retainAll(missing);
+            inSameRun.forEach((number, link) -> gone.put(link, "its server no longer has session " + number));
+        }
+        return gone;
     }
 
-    @Nullable
-    String whyGone(SessionId session, Connection witness, SessionId own) throws SQLException {
-        if (own.isInRunAfter(session) && !hasTwins) {
-            return "its server has restarted since session " + session.number() + " began";
-        }
-        boolean missing = known != null
-                && own.isInSameRunAs(session)
-                && known.server(witness).lacks(session.number(), witness, own.number());
-        return missing ? "its server no longer has session " + session.number() : null;
+    boolean provesRestart(SessionId witness, SessionId session, long silentMicros) {
+        return witness.isInRunAfter(session, silentMicros) && !hasTwins;
     }
 }

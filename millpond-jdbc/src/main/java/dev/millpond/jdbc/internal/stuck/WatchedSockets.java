@@ -6,7 +6,6 @@ import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.sql.Connection;
-import java.sql.Driver;
 import java.sql.SQLException;
 import java.util.concurrent.atomic.AtomicReference;
 import javax.net.SocketFactory;
@@ -16,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 public final class WatchedSockets extends SocketFactory {
     /** Inherited, because pgjdbc connects on a new thread when it has a login timeout. */
     private static final ThreadLocal<AtomicReference<@Nullable Link>> LAST_MADE = new InheritableThreadLocal<>();
+
+    private static final String OPTION = "socketFactory=" + WatchedSockets.class.getName();
 
     /** Opens a connection. */
     public interface Login {
@@ -41,24 +42,26 @@ public final class WatchedSockets extends SocketFactory {
     }
 
     /** Lets a driver make instances of this class. That cannot be done if it is in a class loader above the pool's. */
-    static boolean offerTo(Driver driver) {
+    static boolean offerTo(Class<?> driver) {
         Class<?> own = WatchedSockets.class;
-        own.getModule().addExports(own.getPackageName(), driver.getClass().getModule());
+        own.getModule().addExports(own.getPackageName(), driver.getModule());
         try {
-            Class<?> seen =
-                    Class.forName(own.getName(), false, driver.getClass().getClassLoader());
+            Class<?> seen = Class.forName(own.getName(), false, driver.getClassLoader());
             return seen.getConstructor().getDeclaringClass() == own;
         } catch (ReflectiveOperationException | LinkageError hidden) {
             return false;
         }
     }
 
-    /** Takes this class out of a URL that MariaDB's driver reports, which may be passed to a process without it. */
+    static String nameIn(String url) {
+        return url + (url.contains("?") ? "&" : "?") + OPTION;
+    }
+
+    /** Takes this class out of a URL that a driver reports, which may be passed to a process without it. */
     public static @Nullable String hideIn(@Nullable String url) {
-        String option = "socketFactory=" + WatchedSockets.class.getName();
         return url == null
                 ? null
-                : url.replace(option + "&", "").replace("&" + option, "").replace("?" + option, "");
+                : url.replace(OPTION + "&", "").replace("&" + OPTION, "").replace("?" + OPTION, "");
     }
 
     @Override

@@ -9,8 +9,8 @@ import java.net.Socket;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.sql.Driver;
-import java.sql.SQLException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
 import jdk.net.ExtendedSocketOptions;
@@ -18,11 +18,12 @@ import org.junit.jupiter.api.Test;
 
 class StuckCallsTest {
     private static final String POSTGRES = "jdbc:postgresql://db/shop";
+    private static final long SECOND = 1_000_000;
     private static final String FACTORY = WatchedSockets.class.getName();
 
-    private static Map<String, Object> defaults(Driver driver, String url, Map<String, Object> given) {
+    private static Map<String, Object> defaults(Object source, String url, Map<String, Object> given) {
         Map<String, Object> properties = new HashMap<>(given);
-        new StuckCalls(driver).addDefaults(url, properties);
+        new StuckCalls(source.getClass()).addDefaults(url, properties);
         return properties;
     }
 
@@ -36,6 +37,8 @@ class StuckCallsTest {
         assertThat(defaults(pgjdbc, POSTGRES + "?service=shop", Map.of())).isEmpty();
         assertThat(defaults(new org.mariadb.jdbc.Driver(), "jdbc:mariadb://db/shop?SOCKETFACTORY=own", Map.of()))
                 .isEmpty();
+        assertThat(defaults(new org.postgresql.ds.PGSimpleDataSource(), POSTGRES + "?tcpKeepAlive=false", Map.of()))
+                .containsOnlyKeys("socketFactory");
     }
 
     @Test
@@ -90,22 +93,35 @@ class StuckCallsTest {
     }
 
     @Test
-    void aLookAlikeIsNoProofOfARestart() throws SQLException {
+    void aLookAlikeIsNoProofOfARestart() {
         StuckCalls judge = new StuckCalls(null);
-        SessionId holder = new SessionId(7, "place", "files", 100, 200);
-        SessionId restarted = new SessionId(1, "place", "files", 300, 310);
+        SessionId holder = session("place", "files", 100, 200);
+        SessionId restarted = session("place", "files", 300, 310);
+        long silent = 110 * SECOND;
         judge.note(holder);
         judge.note(restarted);
-        assertThat(judge.whyGone(holder, null, restarted)).contains("restarted");
-        assertThat(judge.whyGone(holder, null, new SessionId(1, "elsewhere", "files", 300, 310)))
-                .isNull();
-        assertThat(judge.whyGone(holder, null, new SessionId(1, "place", "other files", 300, 310)))
-                .isNull();
-        assertThat(judge.whyGone(holder, null, new SessionId(1, "place", "files", 150, 310)))
-                .isNull();
+        assertThat(judge.provesRestart(restarted, holder, silent)).isTrue();
+        assertThat(List.of(
+                        session("elsewhere", "files", 300, 310),
+                        session("place", "other files", 300, 310),
+                        session("place", "files", 199, 210)))
+                .noneMatch(witness -> judge.provesRestart(witness, holder, silent));
 
-        judge.note(new SessionId(8, "place", "files", 100, 320)); // The first still runs.
+        judge.note(session("place", "files", 100, 320)); // The first still runs.
 
-        assertThat(judge.whyGone(holder, null, restarted)).isNull();
+        assertThat(judge.provesRestart(restarted, holder, silent)).isFalse();
+    }
+
+    @Test
+    void aConnectionThatHasAnsweredSinceARestartHasOutlivedIt() {
+        SessionId holder = session("place", "files", 100, 200);
+        SessionId upForAMinute = session("place", "files", 300, 360);
+
+        assertThat(upForAMinute.isInRunAfter(holder, 5 * SECOND)).isFalse();
+        assertThat(upForAMinute.isInRunAfter(holder, 60 * SECOND)).isTrue();
+    }
+
+    private static SessionId session(String place, String files, long startedAt, long seenAt) {
+        return new SessionId(1, place, files, startedAt * SECOND, seenAt * SECOND);
     }
 }
