@@ -100,6 +100,26 @@ class LabelTest {
     }
 
     @Test
+    void labelsThatNeverComeBackStayOnOneResourceUntilTheyAreFewAgain() throws Exception {
+        start(8, 8);
+        int moves = 0;
+        Slot<Object> last = null;
+        for (int i = 0; i < 1000; i++) {
+            Slot<Object> slot = borrow("tenant " + i);
+            moves += slot.equals(last) ? 0 : 1;
+            last = slot;
+            release(slot);
+        }
+        assertThat(moves).isLessThan(150);
+
+        for (int i = 0; i < 1000; i++) {
+            changes = i == 900 ? 0 : changes;
+            release(borrow("regular " + i % 7));
+        }
+        assertThat(changes).isZero();
+    }
+
+    @Test
     void resourcesThatWentColdAreUsedAgainWhenLabelsAreMissed() throws Exception {
         factory = new ResourceFactory<>() {
             @Override

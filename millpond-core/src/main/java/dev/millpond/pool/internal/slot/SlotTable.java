@@ -53,8 +53,7 @@ public final class SlotTable<S extends Slot<?>> extends Gate implements Iterable
     /** Where {@link #lendInTurn} looks first. */
     private volatile int turn;
 
-    /** Racy, as it only has to tell a few from many. */
-    private int labelMisses;
+    public final LabelRecord labels = new LabelRecord();
 
     // Guarded by the engine's lock.
     private final BitSet used = new BitSet();
@@ -131,28 +130,33 @@ public final class SlotTable<S extends Slot<?>> extends Gate implements Iterable
         return null;
     }
 
-    /** Lends a slot with this label, or else one with none, or else the next in turn, whose label is probably the oldest. */
+    /** Lends a slot with this label, or else one with none, or else any. */
     public @Nullable S lendLabelled(@Nullable Thread thread, @Nullable Object label) {
         S blank = null;
         for (S slot : slots) {
             if (slot != null && slot.isLendable()) {
                 Object has = slot.label;
                 if (Objects.equals(has, label) && slot.tryLendTo(thread)) {
+                    labels.noteHit();
                     return slot;
                 }
                 blank = blank == null && has == null ? slot : blank;
             }
         }
-        S other = blank != null && blank.tryLendTo(thread) ? blank : lendInTurn(thread);
-        labelMisses += other != null ? 1 : 0;
+        S other = blank != null && blank.tryLendTo(thread) ? blank : lendToRelabel(thread);
+        if (other != null) {
+            labels.noteMiss();
+        }
         return other;
     }
 
-    /** Returns about how many have been lent a slot with another label since the last call. */
-    public int takeLabelMisses() {
-        int misses = labelMisses;
-        labelMisses = 0;
-        return misses;
+    /** Lends the next in turn, whose label is probably the oldest; or, if labels do not pay, the one that a plain pool would. */
+    private @Nullable S lendToRelabel(@Nullable Thread thread) {
+        if (labels.displacesOldest()) {
+            return lendInTurn(thread);
+        }
+        S slot = thread == null ? null : lendHinted(thread, true);
+        return slot != null ? slot : lendLowest(thread, true);
     }
 
     /** Returns the lowest lendable slot, without lending it. */

@@ -482,7 +482,7 @@ public sealed class Partition<T> permits KeyPartition {
 
     /** Tells whether workloads or labels decide who is next, so that nobody may overtake. */
     private boolean choosesWaiters() {
-        return waiters.lanes.areCounted() || is(Gate.LABELLED);
+        return waiters.lanes.areCounted() || (is(Gate.LABELLED) && table.labels.pays());
     }
 
     private void fitReserves() {
@@ -553,7 +553,7 @@ public sealed class Partition<T> permits KeyPartition {
 
     final void publishGate(long now) {
         Waiter<T> head = waiters.head();
-        boolean inOrder = waiters.lanes.areCounted() || (head != null && (head.isDue(now) || is(Gate.LABELLED)));
+        boolean inOrder = waiters.lanes.areCounted() || (head != null && (head.isDue(now) || choosesWaiters()));
         table.setGate(mode
                 | (inOrder ? Gate.IN_ORDER : 0)
                 | (limits.rotating() ? Gate.ROTATING : 0)
@@ -620,7 +620,7 @@ public sealed class Partition<T> permits KeyPartition {
         }
         if (!is(Gate.CLOSED | Gate.SUSPENDED)) {
             waiters.lanes.chargeStrays(table);
-            if (is(Gate.LABELLED) && table.takeLabelMisses() > table.size()) {
+            if (is(Gate.LABELLED) && table.labels.takeMisses() > table.size()) {
                 inventory.checks.sweep(); // The resources that have gone cold could hold the labels that are missed.
             }
             shedding.tick(isGrowing(), borrows, limits.overloadAfter(), elapsed, now);
