@@ -11,9 +11,13 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.postgresql.PGConnection;
 import org.postgresql.jdbc.AutoSave;
@@ -227,6 +231,38 @@ class PostgresEvidenceTest extends CountedPoolTestBase {
             assertThat(query(connection, TENANT)).isEmpty();
         }
         assertThat(pool.resets()).containsEntry("catalog", 2L);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"900, 0", "1000, 1"})
+    void aBorrowThatEndsDuringACheckIsResetOnlyOnceTheTrustHasEnded(int millis, long resets) throws Exception {
+        pool.setMaximumPoolSize(2);
+        int unused = settledTripsOf(this::insert);
+        Connection other = pool.getConnection();
+        execute(other, "INSERT INTO orders (note) VALUES ('a')");
+        CountDownLatch inserted = new CountDownLatch(1);
+        CountDownLatch due = new CountDownLatch(1);
+        FutureTask<Boolean> checking = new FutureTask<>(() -> {
+            try (Connection connection = pool.getConnection()) {
+                execute(connection, "INSERT INTO orders (note) VALUES ('a')");
+                inserted.countDown();
+                return due.await(1, TimeUnit.MINUTES);
+            }
+        });
+        new Thread(checking).start();
+        assertThat(inserted.await(1, TimeUnit.MINUTES)).isTrue();
+        long before = pool.resets().get("catalog");
+        clock.advance(Duration.ofMillis(millis));
+        try (Connection blocker = deployer.getConnection()) {
+            blocker.setAutoCommit(false);
+            execute(blocker, "SET LOCAL idle_in_transaction_session_timeout = 30000", "LOCK TABLE pg_policy");
+            due.countDown();
+            String blocked = "SELECT count(*) FROM pg_locks WHERE NOT granted AND relation = 'pg_policy'::regclass";
+            eventually(() -> !query(blocker, blocked).equals("0"));
+            other.close();
+        }
+        assertThat(checking.get()).isTrue();
+        assertThat(pool.resets()).containsEntry("catalog", before + resets);
     }
 
     @Test

@@ -27,6 +27,9 @@ final class CatalogWatch {
     /** A large catalog is trusted for longer, so that checks, at some 2 µs a row, take a twentieth of one connection's time. */
     private static final long TRUST_NANOS_PER_ROW = 40_000;
 
+    /** A check is due this long before the trust ends. Otherwise each borrow that ended during the check would need a reset. */
+    private static final long EARLY_NANOS = TRUST_NANOS / 5;
+
     /** No borrower waits for the check of a larger catalog. */
     private static final long MOST_ROWS_OF_A_QUICK_CHECK = 5_000;
 
@@ -57,7 +60,7 @@ final class CatalogWatch {
      *
      * @param number counts the checks that have begun
      * @param definitions how many definitions the pool had run before it began
-     * @param until when the next is due
+     * @param until when its trust ends, or its refusal is forgotten
      * @param rows the size of the catalog
      */
     private record Check(long number, int definitions, long until, long rows, Outcome outcome) {}
@@ -134,13 +137,14 @@ final class CatalogWatch {
         definitions.incrementAndGet();
     }
 
-    /** Tells whether the reading can be trusted now. Ask this before reading it. */
+    /** Tells whether the reading can be trusted now, with no check by the caller. Ask this before reading it. */
     boolean isFresh() {
         Check check = last;
-        return check != null
-                && check.outcome == Outcome.PASSED
-                && check.definitions == definitions.get()
-                && isCurrent(check);
+        if (check == null || check.outcome != Outcome.PASSED || check.definitions != definitions.get()) {
+            return false;
+        }
+        long left = check.until - clock.nanoTime();
+        return left > EARLY_NANOS || (left > 0 && checking.isLocked());
     }
 
     private boolean isCurrent(Check check) {
