@@ -222,6 +222,11 @@ class TenantsTest extends TenantTestBase {
         String value = "\\'); SELECT 1; -- \u00e9\ud83d\ude00";
         SessionState odd = none().withSchema(ODD).withRole(ODD).withSetting("app.tenant", value);
         assertThat(session(db, pool, odd)).isEqualTo(ODD + "|" + ODD + "|" + value + "|");
+        run(pool, none());
+        assertThat(session(db, pool, none().withSchema(ODD).withRole(ODD))).isEqualTo(ODD + "|" + ODD + "||");
+        assertThatThrownBy(() -> pool.getConnection(none().withSchema("a\\'b")))
+                .cause()
+                .hasMessageContaining("a\\'b");
         assertThatThrownBy(() -> pool.getConnection(none().withSchema("lobby, public")))
                 .hasMessageContaining("Cannot apply");
         assertThatThrownBy(() -> pool.getConnection(none().withSchema("`lobby`")))
@@ -238,6 +243,7 @@ class TenantsTest extends TenantTestBase {
         "POSTGRES, ?prepareThreshold=1",
         "POSTGRES, ?prepareThreshold=3",
         "POSTGRES, ?preferQueryMode=simple",
+        "POSTGRES, ?preferQueryMode=extendedForPrepared&prepareThreshold=1",
         "MARIADB, ?useServerPrepStmts=true",
         "MARIADB, ?useServerPrepStmts=true&useCatalogTerm=Schema",
         "CONNECTOR_J, ?useServerPrepStmts=true&cachePrepStmts=true&useLocalSessionState=true",
@@ -248,7 +254,8 @@ class TenantsTest extends TenantTestBase {
         pool.setAutoCommit(false); // In a transaction, PostgreSQL's driver cannot try again by itself.
         for (int i = 0; i < 20; i++) {
             SessionState tenant = i % 2 == 0 ? ACME : BOLT;
-            assertOwnRows(pool, tenant, tenant.schemas().get(0));
+            String owner = tenant.schemas().get(0);
+            assertOwnRows(pool, i < 10 ? tenant : none().withSchema(owner).withRole(owner + "_role"), owner);
         }
         assertEachHasItsOwn(db, pool);
     }
