@@ -50,6 +50,23 @@
       <version>${project.version}</version>
       <scope>runtime</scope>
     </dependency>
+    <!-- The demo's cluster. Of JUnit, the servers need only the exception that says what is not installed. -->
+    <dependency>
+      <groupId>dev.millpond</groupId>
+      <artifactId>millpond-testkit</artifactId>
+      <version>${project.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>org.junit.jupiter</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.opentest4j</groupId>
+      <artifactId>opentest4j</artifactId>
+      <version>1.3.0</version>
+    </dependency>
 
     <dependency>
       <groupId>info.picocli</groupId>
@@ -133,12 +150,6 @@
       <scope>runtime</scope>
     </dependency>
 
-    <dependency>
-      <groupId>dev.millpond</groupId>
-      <artifactId>millpond-testkit</artifactId>
-      <version>${project.version}</version>
-      <scope>test</scope>
-    </dependency>
     <dependency>
       <groupId>org.jsoup</groupId>
       <artifactId>jsoup</artifactId>

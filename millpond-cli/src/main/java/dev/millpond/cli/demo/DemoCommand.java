@@ -2,10 +2,12 @@ package dev.millpond.cli.demo;
 
 import dev.millpond.cli.report.ReportOption;
 import dev.millpond.cli.shell.ClasspathOption;
+import dev.millpond.cli.shell.CommandFailure;
 import dev.millpond.cli.shell.Interruption;
 import dev.millpond.cli.sql.Access;
 import dev.millpond.cli.sql.Database;
 import dev.millpond.cli.sql.Query;
+import dev.millpond.testkit.PostgresServer;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.time.Duration;
@@ -31,6 +33,7 @@ import picocli.CommandLine.Spec;
 public final class DemoCommand implements Callable<Integer> {
     private static final Duration SHORTEST = Duration.ofSeconds(3);
     private static final Duration LONGEST = Duration.ofHours(1);
+    private static final Duration SIGNAL_DELAY = Duration.ofMillis(200);
 
     @Spec
     private CommandSpec spec;
@@ -41,6 +44,12 @@ public final class DemoCommand implements Callable<Integer> {
             paramLabel = "TIME",
             description = "The length of the wave (default: ${DEFAULT-VALUE}). The pools' idle times scale with it.")
     private Duration duration;
+
+    @Option(
+            names = "--cluster",
+            description = "Use a throwaway PostgreSQL primary with two standbys, and show a lagging replica and a"
+                    + " promotion. PostgreSQL must be installed.")
+    private boolean withCluster;
 
     @Option(
             names = "--url",
@@ -72,11 +81,27 @@ public final class DemoCommand implements Callable<Integer> {
         Query query = new Query(
                 Objects.requireNonNullElse(sql, url == null ? EmbeddedDatabase.QUERY : "SELECT 1"), Access.READ_ONLY);
         int seconds = (int) Math.round(duration.toMillis() / 1e3);
-        if (url != null) {
-            return run(new Demo(Database.fromFlags(url, user, drivers), null, query, seconds));
+        try (Interruption interruption = Interruption.watch()) {
+            if (url != null) {
+                return run(new Demo(Database.fromFlags(url, user, drivers), null, null, query, seconds), interruption);
+            }
+            if (withCluster) {
+                return runOnCluster(query, seconds, interruption);
+            }
+            try (EmbeddedDatabase embedded = new EmbeddedDatabase()) {
+                return run(new Demo(embedded.database(), embedded, null, query, seconds), interruption);
+            }
         }
-        try (EmbeddedDatabase embedded = new EmbeddedDatabase()) {
-            return run(new Demo(embedded.database(), embedded, query, seconds));
+    }
+
+    private int runOnCluster(Query query, int seconds, Interruption interruption)
+            throws IOException, InterruptedException {
+        try (Cluster cluster = new Cluster()) {
+            cluster.start(PostgresServer::launchPrimary);
+            return run(new Demo(cluster.database(), null, cluster, query, seconds), interruption);
+        } catch (CommandFailure failure) {
+            // A terminal sends Ctrl-C to the servers too, which may end before this process has heard of it.
+            throw interruption.pause(SIGNAL_DELAY) ? failure : new CommandFailure("interrupted");
         }
     }
 
@@ -84,18 +109,20 @@ public final class DemoCommand implements Callable<Integer> {
         if (duration.compareTo(SHORTEST) < 0 || duration.compareTo(LONGEST) > 0) {
             throw new ParameterException(spec.commandLine(), "--duration must be from 3s to 1h");
         }
+        if (withCluster && (url != null || user != null)) {
+            throw new ParameterException(
+                    spec.commandLine(), "--cluster starts its own servers, so it takes no --url or --user");
+        }
         if (user != null && url == null) {
             throw new ParameterException(spec.commandLine(), "--user needs --url");
         }
     }
 
-    private int run(Demo demo) throws IOException, InterruptedException {
+    private int run(Demo demo, Interruption interruption) throws IOException, InterruptedException {
         PrintWriter out = spec.commandLine().getOut();
-        try (Interruption interruption = Interruption.watch()) {
-            interruption.onRequest(demo.query()::cancelRunning);
-            Demo.Result result = demo.run(interruption, out);
-            report.write(result.page(), out);
-            return result.ending() == Run.Ending.SERVING ? ExitCode.OK : ExitCode.SOFTWARE;
-        }
+        interruption.onRequest(demo.query()::cancelRunning);
+        Demo.Result result = demo.run(interruption, out);
+        report.write(result.page(), out);
+        return result.ending() == Run.Ending.SERVING ? ExitCode.OK : ExitCode.SOFTWARE;
     }
 }

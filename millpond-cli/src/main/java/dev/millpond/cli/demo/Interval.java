@@ -1,7 +1,10 @@
 package dev.millpond.cli.demo;
 
 import dev.millpond.cli.shell.Latencies;
+import dev.millpond.jdbc.ServerStats;
 import dev.millpond.monitor.PoolStats;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.HdrHistogram.Histogram;
 import org.jspecify.annotations.Nullable;
 
@@ -10,7 +13,12 @@ final class Interval {
     private final Histogram responses = new Histogram(Latencies.DIGITS);
     private final Histogram waits = new Histogram(Latencies.DIGITS);
     private Traffic.Totals before = new Traffic.Totals(0, 0, 0);
+    private List<ServerStats> serversBefore;
     private double began;
+
+    Interval(List<ServerStats> servers) {
+        serversBefore = servers;
+    }
 
     void add(Histogram moreResponses, Histogram moreWaits) {
         responses.add(moreResponses);
@@ -18,7 +26,7 @@ final class Interval {
     }
 
     /** Ends this interval and begins the next. */
-    Sample end(double second, Traffic.Totals totals, int threads, PoolStats pool) {
+    Sample end(double second, Traffic.Totals totals, int threads, PoolStats pool, List<ServerStats> servers) {
         double length = second - began;
         long errors = totals.failed() - before.failed();
         Sample sample = new Sample(
@@ -31,9 +39,14 @@ final class Interval {
                 pool.idle(),
                 pool.waiting(),
                 p99(responses),
-                p99(waits));
+                p99(waits),
+                IntStream.range(0, servers.size())
+                        .mapToObj(i ->
+                                ServerSample.between(Cluster.letter(i), serversBefore.get(i), servers.get(i), length))
+                        .toList());
         began = second;
         before = totals;
+        serversBefore = servers;
         responses.reset();
         waits.reset();
         return sample;

@@ -1,16 +1,12 @@
 package dev.millpond.cli.demo;
 
-import dev.millpond.cli.shell.CommandFailure;
-import java.sql.SQLException;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
+import dev.millpond.cli.report.Fact;
+import dev.millpond.cli.shell.Figures;
+import java.util.List;
 import java.util.function.Consumer;
 
-/**
- * Stops the database and starts it again when the wave says so, and times the recovery. The thread that drives the
- * traffic advances it, and the slow steps run beside that thread.
- */
-final class Outage {
+/** Stops the database and starts it again when the wave says so, and times the recovery. */
+final class Outage implements Incident {
     private enum Stage {
         AHEAD,
         STOPPED,
@@ -22,8 +18,8 @@ final class Outage {
     private final EmbeddedDatabase database;
     private final Wave wave;
     private final Consumer<String> announce;
+    private final Step step = new Step();
     private Stage stage = Stage.AHEAD;
-    private CompletableFuture<Void> step = CompletableFuture.completedFuture(null);
     private double stoppedAt = Double.NaN;
     private double startedAt = Double.NaN;
     private double servedAt = Double.NaN;
@@ -35,17 +31,18 @@ final class Outage {
         this.announce = announce;
     }
 
-    void advance(double second, Traffic traffic) {
-        if (!stepIsDone()) {
+    @Override
+    public void advance(double second, Traffic traffic) {
+        if (!step.isDone()) {
             return;
         }
         if (stage == Stage.AHEAD && second >= wave.stopSecond()) {
             announce.accept("stopping the database");
             stoppedAt = second;
-            step = CompletableFuture.runAsync(database::stop);
+            step.start("stop its database", database::stop);
             stage = Stage.STOPPED;
         } else if (stage == Stage.STOPPED && second >= stoppedAt + wave.restartSecond() - wave.stopSecond()) {
-            step = CompletableFuture.runAsync(this::startDatabase);
+            step.start("restart its database", database::start);
             stage = Stage.STARTING;
         } else if (stage == Stage.STARTING) {
             announce.accept("the database is back");
@@ -58,47 +55,27 @@ final class Outage {
         }
     }
 
-    /** Tells whether the database was down at any time between two moments, both past. */
-    boolean overlaps(double from, double to) {
-        return stoppedAt < to && !(startedAt <= from);
-    }
-
-    boolean hasBegun() {
-        return stage != Stage.AHEAD;
+    @Override
+    public List<Span> spans() {
+        return stage == Stage.AHEAD ? List.of() : List.of(new Span("outage", "database stopped", stoppedAt, startedAt));
     }
 
     /** Tells whether a request sent after the restart has been served. */
-    boolean isOver() {
+    @Override
+    public boolean isOver() {
         return stage == Stage.OVER;
     }
 
-    double stoppedAt() {
-        return stoppedAt;
+    @Override
+    public List<Fact> facts() {
+        return Double.isNaN(startedAt)
+                ? List.of()
+                : List.of(new Fact(
+                        "Outage", "the database was down for " + Figures.number(startedAt - stoppedAt) + " s"));
     }
 
-    /** Returns NaN until the database is back. */
-    double startedAt() {
-        return startedAt;
-    }
-
-    double recoverySeconds() {
-        return servedAt - startedAt;
-    }
-
-    private void startDatabase() {
-        try {
-            database.start();
-        } catch (SQLException e) {
-            throw new CompletionException(e);
-        }
-    }
-
-    private boolean stepIsDone() {
-        try {
-            step.getNow(null);
-        } catch (CompletionException e) {
-            throw new CommandFailure("the demo could not restart its database", e);
-        }
-        return step.isDone();
+    @Override
+    public String verdict() {
+        return "Service resumed " + Figures.number(servedAt - startedAt) + " s after the database came back.";
     }
 }

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.millpond.cli.shell.Interruption;
 import dev.millpond.cli.sql.Database;
 import dev.millpond.config.Durations;
+import dev.millpond.jdbc.MillpondDataSource;
+import dev.millpond.jdbc.ServerStats;
 import dev.millpond.manager.ConfigReader;
 import dev.millpond.manager.PoolManager;
 import dev.millpond.monitor.PoolStats;
@@ -15,6 +17,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
@@ -30,24 +33,28 @@ final class Pools implements AutoCloseable {
 
     private final PoolManager manager;
 
-    Pools(Database database, Duration idleTime, Duration acquireTimeout) throws IOException {
+    Pools(Database database, List<String> replicas, Duration idleTime, Duration acquireTimeout) throws IOException {
         Map<String, @Nullable String> variables = new HashMap<>();
         variables.put("URL", database.existingUrl());
         variables.put("USER", database.user());
         variables.put("PASSWORD", database.password());
+        for (int i = 0; i < replicas.size(); i++) {
+            variables.put("REPLICA_" + (i + 1), replicas.get(i));
+        }
         variables.put("IDLE_TIME", Durations.format(idleTime));
         variables.put("ACQUIRE_TIMEOUT", Durations.format(acquireTimeout));
         manager = PoolManager.start(
-                ConfigReader.standard().withVariables(variables::get).read(FILE, file(database)));
+                ConfigReader.standard().withVariables(variables::get).read(FILE, file(database, replicas)));
     }
 
-    /** Leaves out the parts of the login that were not given: an empty one would override the URL's. */
-    private static InputStream file(Database database) throws IOException {
+    /** Leaves out what was not given: an empty part of the login would override the URL's. */
+    private static InputStream file(Database database, List<String> replicas) throws IOException {
         try (InputStream in = Objects.requireNonNull(Pools.class.getResourceAsStream(FILE), FILE)) {
             return new ByteArrayInputStream(new String(in.readAllBytes(), UTF_8)
                     .lines()
                     .filter(line -> database.user() != null || !line.contains("${USER}"))
                     .filter(line -> database.password() != null || !line.contains("${PASSWORD}"))
+                    .filter(line -> !replicas.isEmpty() || !line.contains("${REPLICA_"))
                     .collect(Collectors.joining("\n"))
                     .getBytes(UTF_8));
         }
@@ -78,6 +85,11 @@ final class Pools implements AutoCloseable {
 
     PoolStats connectionStats() {
         return manager.get(CONNECTIONS, PoolControl.class).stats();
+    }
+
+    /** Returns the cluster's servers, in its order; none without a cluster. */
+    List<ServerStats> servers() {
+        return manager.get(CONNECTIONS, MillpondDataSource.class).servers();
     }
 
     @Override

@@ -14,6 +14,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicLong;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
@@ -24,18 +25,25 @@ final class QueryService implements AutoCloseable {
     /** Stands in for the rest of a real request. Without it, one connection would serve the whole peak. */
     static final Duration WORK = Duration.ofMillis(80);
 
+    /** One request in so many writes, if any does. */
+    static final int WRITE_EVERY = 10;
+
     private static final int BACKLOG = 1024;
 
     private final DataSource connections;
     private final Query query;
+    private final @Nullable Query write;
+    private final AtomicLong requests = new AtomicLong();
     private final HttpServer server;
     private final Latencies waits = new Latencies();
     private volatile @Nullable Exception lastError;
 
+    /** Takes a write only for a data source that has replicas. */
     @SuppressWarnings("AddressSelection") // The address is a literal.
-    QueryService(Executor threads, DataSource connections, Query query) throws IOException {
+    QueryService(Executor threads, DataSource connections, Query query, @Nullable Query write) throws IOException {
         this.connections = connections;
         this.query = query;
+        this.write = write;
         // Otherwise Nagle's algorithm adds 40 ms to every response.
         System.setProperty("sun.net.httpserver.nodelay", "true");
         server = HttpServer.create(new InetSocketAddress(LOOPBACK, 0), BACKLOG);
@@ -59,8 +67,9 @@ final class QueryService implements AutoCloseable {
 
     private void serve(HttpExchange exchange) throws IOException {
         try (exchange) {
-            try (Connection connection = borrow()) {
-                long rows = query.run(connection);
+            Query chosen = write != null && requests.incrementAndGet() % WRITE_EVERY == 0 ? write : query;
+            try (Connection connection = borrow(chosen.equals(query))) {
+                long rows = chosen.run(connection);
                 Thread.sleep(WORK.toMillis());
                 respond(exchange, HttpURLConnection.HTTP_OK, "rows: " + rows);
             } catch (SQLException e) {
@@ -72,12 +81,24 @@ final class QueryService implements AutoCloseable {
         }
     }
 
-    private Connection borrow() throws SQLException {
+    private Connection borrow(boolean reads) throws SQLException {
         long start = System.nanoTime();
         try {
-            return connections.getConnection();
+            return write == null ? connections.getConnection() : bound(connections.getConnection(), reads);
         } finally {
             waits.recordSince(start);
+        }
+    }
+
+    /** A routed connection waits for a server at its first use, so that is part of the borrow. */
+    private static Connection bound(Connection connection, boolean reads) throws SQLException {
+        try {
+            connection.setReadOnly(reads);
+            connection.createStatement().close();
+            return connection;
+        } catch (SQLException e) {
+            connection.close();
+            throw e;
         }
     }
 

@@ -2,6 +2,7 @@ package dev.millpond.cli.demo;
 
 import dev.millpond.cli.shell.Interruption;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Plays the wave on the calling thread, and judges how it ended. */
@@ -21,17 +22,17 @@ final class Run {
     private final Wave wave;
     private final Traffic traffic;
     private final Timeline timeline;
-    private final @Nullable Outage outage;
+    private final @Nullable Incident incident;
     private final Interruption interruption;
     private final long start = System.nanoTime();
     private double second;
     private double requestsDue = 1;
 
-    Run(Wave wave, Traffic traffic, Timeline timeline, @Nullable Outage outage, Interruption interruption) {
+    Run(Wave wave, Traffic traffic, Timeline timeline, @Nullable Incident incident, Interruption interruption) {
         this.wave = wave;
         this.traffic = traffic;
         this.timeline = timeline;
-        this.outage = outage;
+        this.incident = incident;
         this.interruption = interruption;
     }
 
@@ -61,7 +62,7 @@ final class Run {
     }
 
     private boolean isServing(long lastOfWave) {
-        return traffic.hasServedFrom(lastOfWave) && (outage == null || outage.isOver());
+        return traffic.hasServedFrom(lastOfWave) && (incident == null || incident.isOver());
     }
 
     private void tick(boolean sending) throws InterruptedException {
@@ -75,14 +76,16 @@ final class Run {
             }
         }
         timeline.advance(second, phaseOfLastSecond());
-        if (outage != null) {
-            outage.advance(second, traffic);
+        if (incident != null) {
+            incident.advance(second, traffic);
         }
     }
 
     private String phaseOfLastSecond() {
-        if (outage != null && outage.overlaps(second - 0.9, second)) {
-            return "outage";
+        for (Incident.Span span : incident == null ? List.<Incident.Span>of() : incident.spans()) {
+            if (span.overlaps(second - 0.9, second)) {
+                return span.phase();
+            }
         }
         return wave.isPeakAt(second - 0.5) ? "peak" : "quiet";
     }

@@ -1,5 +1,6 @@
 package dev.millpond.cli.demo;
 
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param waiters requests waiting for a connection
  * @param p99Millis the response time, if any request ended
  * @param waitP99Millis the wait for a connection, if any wait ended
+ * @param servers those of the cluster, if there is one
  */
 record Sample(
         double second,
@@ -26,7 +28,8 @@ record Sample(
         int idle,
         int waiters,
         @Nullable Double p99Millis,
-        @Nullable Double waitP99Millis) {
+        @Nullable Double waitP99Millis,
+        List<ServerSample> servers) {
     int connections() {
         return inUse + idle;
     }

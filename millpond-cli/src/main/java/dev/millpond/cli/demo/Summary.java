@@ -4,7 +4,6 @@ import dev.millpond.cli.report.Fact;
 import dev.millpond.cli.shell.Figures;
 import dev.millpond.monitor.PoolStats;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToIntFunction;
@@ -16,15 +15,12 @@ record Summary(
         List<Sample> samples,
         Traffic.Totals requests,
         PoolStats pool,
-        @Nullable Outage outage) {
+        @Nullable Incident incident) {
     String verdict() {
         return switch (ending) {
             case INTERRUPTED -> "Interrupted before the wave's end.";
             case NOT_SERVING -> "Service did not resume: requests were still failing at the end.";
-            case SERVING ->
-                outage == null
-                        ? "The service came through the wave."
-                        : "Service resumed " + seconds(outage.recoverySeconds()) + " after the database came back.";
+            case SERVING -> incident == null ? "The service came through the wave." : incident.verdict();
         };
     }
 
@@ -40,20 +36,19 @@ record Summary(
         facts.add(new Fact(
                 "Connections",
                 course(Sample::connections) + "; " + pool.created() + " opened, " + pool.broken() + " found broken"));
-        if (outage != null && !Double.isNaN(outage.startedAt())) {
-            facts.add(new Fact(
-                    "Outage", "the database was down for " + seconds(outage.startedAt() - outage.stoppedAt())));
+        if (incident != null) {
+            facts.addAll(incident.facts());
         }
         return facts;
     }
 
     Map<String, Object> chart() {
-        Map<String, Object> chart = new HashMap<>(Map.of("samples", samples));
-        if (outage != null && outage.hasBegun()) {
-            double to = Double.isNaN(outage.startedAt()) ? last().second() : outage.startedAt();
-            chart.put("outage", Map.of("from", outage.stoppedAt(), "to", to));
-        }
-        return chart;
+        List<Incident.Span> spans = incident == null ? List.of() : incident.spans();
+        return Map.of(
+                "samples",
+                samples,
+                "spans",
+                spans.stream().map(span -> span.endedBy(last().second())).toList());
     }
 
     private String course(ToIntFunction<Sample> size) {
@@ -64,9 +59,5 @@ record Summary(
 
     private Sample last() {
         return samples.get(samples.size() - 1);
-    }
-
-    private static String seconds(double seconds) {
-        return Figures.number(seconds) + " s";
     }
 }

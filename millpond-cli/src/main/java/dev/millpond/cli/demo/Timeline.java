@@ -2,24 +2,29 @@ package dev.millpond.cli.demo;
 
 import dev.millpond.cli.report.Table;
 import dev.millpond.cli.shell.Figures;
+import dev.millpond.jdbc.ServerStats;
 import dev.millpond.monitor.PoolStats;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.HdrHistogram.Histogram;
 
 /** Records the run: several samples a second for the chart, and one a second for the table, which it prints live. */
 final class Timeline {
     private static final List<String> HEADINGS =
             List.of("second", "phase", "load/s", "threads", "in use", "idle", "waiters", "p99 ms", "errors");
+    private static final List<String> CLUSTER_HEADINGS = List.of(
+            "second", "phase", "load/s", "p99 ms", "errors", "A: reads/writes", "B: reads/writes", "C: reads/writes");
     private static final double SAMPLES_A_SECOND = 4;
 
     private final Pools pools;
     private final Traffic traffic;
     private final QueryService service;
     private final PrintWriter out;
-    private final Interval sinceSample = new Interval();
-    private final Interval sinceRow = new Interval();
+    private final boolean showsServers;
+    private final Interval sinceSample;
+    private final Interval sinceRow;
     private final List<Sample> samples = new ArrayList<>();
     private final List<List<String>> rows = new ArrayList<>();
     private double nextSample = 1 / SAMPLES_A_SECOND;
@@ -30,10 +35,18 @@ final class Timeline {
         this.traffic = traffic;
         this.service = service;
         this.out = out;
+        List<ServerStats> servers = pools.servers();
+        showsServers = !servers.isEmpty();
+        sinceSample = new Interval(servers);
+        sinceRow = new Interval(servers);
     }
 
     void printHeadings() {
-        out.println(Table.line(HEADINGS, HEADINGS) + "  connections");
+        out.println(Table.line(headings(), headings()) + (showsServers ? "" : "  connections"));
+    }
+
+    private List<String> headings() {
+        return showsServers ? CLUSTER_HEADINGS : HEADINGS;
     }
 
     /** Takes a sample, and prints a row, if they are due. */
@@ -51,28 +64,28 @@ final class Timeline {
         Traffic.Totals totals = traffic.totals();
         int threads = pools.threadCount();
         PoolStats connections = pools.connectionStats();
-        samples.add(sinceSample.end(second, totals, threads, connections));
+        List<ServerStats> servers = pools.servers();
+        samples.add(sinceSample.end(second, totals, threads, connections, servers));
         if ((int) second > lastRow) {
             lastRow = (int) second;
-            printRow(phase, sinceRow.end(second, totals, threads, connections));
+            printRow(phase, sinceRow.end(second, totals, threads, connections, servers));
         }
     }
 
     private void printRow(String phase, Sample sample) {
         Double p99 = sample.p99Millis();
-        List<String> row = List.of(
-                String.valueOf(lastRow),
-                phase,
-                Figures.count(Math.round(sample.load())),
-                Figures.count(sample.threads()),
-                Figures.count(sample.inUse()),
-                Figures.count(sample.idle()),
-                Figures.count(sample.waiters()),
-                p99 == null ? "-" : Figures.count(Math.round(p99)),
-                Figures.count(sample.errors()));
+        List<String> row =
+                new ArrayList<>(List.of(String.valueOf(lastRow), phase, Figures.count(Math.round(sample.load()))));
+        if (!showsServers) {
+            IntStream.of(sample.threads(), sample.inUse(), sample.idle(), sample.waiters())
+                    .forEach(count -> row.add(Figures.count(count)));
+        }
+        row.add(p99 == null ? "-" : Figures.count(Math.round(p99)));
+        row.add(Figures.count(sample.errors()));
+        sample.servers().forEach(server -> row.add(server.cell()));
         rows.add(row);
-        String bar = "#".repeat(sample.inUse()) + ".".repeat(sample.idle());
-        out.println((Table.line(HEADINGS, row) + "  " + bar).stripTrailing());
+        String bar = showsServers ? "" : "#".repeat(sample.inUse()) + ".".repeat(sample.idle());
+        out.println((Table.line(headings(), row) + "  " + bar).stripTrailing());
     }
 
     List<Sample> samples() {
@@ -80,6 +93,6 @@ final class Timeline {
     }
 
     Table table() {
-        return new Table(HEADINGS, rows);
+        return new Table(headings(), rows);
     }
 }

@@ -8,6 +8,7 @@ pools:
   database:
     type: jdbc
     url: ${URL}
+    replicas: [ "${REPLICA_1}", "${REPLICA_2}" ] # Only with --cluster.
     username: ${USER}
     password: ${PASSWORD}
     auto-commit: false
