@@ -2,19 +2,37 @@ package dev.millpond.kind;
 
 import dev.millpond.config.Settings;
 import dev.millpond.monitor.MonitoredPool;
+import dev.millpond.pool.Pool;
 import java.util.Optional;
 
 /** A pool that a {@link PoolKind} has started, as its manager sees it. */
 public interface RunningPool extends AutoCloseable {
     /**
-     * Returns what users get, always the same object: a {@link dev.millpond.pool.Pool}, a thread pool, or a
+     * Returns what users get, always the same object: a {@link Pool}, a thread pool, or a
      * {@code DataSource}. A pool of resources implements {@link dev.millpond.pool.PoolControl}.
      */
     MonitoredPool pool();
 
-    /** Returns the class of what it lends, if {@link #pool()} is a {@link dev.millpond.pool.Pool}. */
+    /** Returns the class of what it lends, if {@link #pool()} is a {@link Pool}. */
     default Optional<Class<?>> resourceType() {
         return Optional.empty();
+    }
+
+    /** Returns the settings in force, with what code has changed, if the pool tells them. A reload keeps the workloads that code added. */
+    default Optional<Settings> settings() {
+        return pool() instanceof Pool<?> generic ? Optional.of(generic.settings()) : Optional.empty();
+    }
+
+    /**
+     * Returns the way to borrow for one workload: a {@code DataSource}, if {@link #pool()} is one.
+     *
+     * @throws IllegalArgumentException if the pool has no such workload
+     */
+    default Object workload(String name) {
+        if (pool() instanceof Pool<?> generic) {
+            return generic.workload(name);
+        }
+        throw new IllegalArgumentException("Pool " + pool().name() + " has no workloads");
     }
 
     /**

@@ -10,7 +10,6 @@ import dev.millpond.kind.RunningPool;
 import dev.millpond.monitor.MonitoredPool;
 import dev.millpond.monitor.PoolStats;
 import dev.millpond.monitor.Sizing;
-import dev.millpond.pool.Pool;
 import dev.millpond.pool.PoolControl;
 import dev.millpond.pool.PoolSettings;
 import dev.millpond.pool.WorkloadSettings;
@@ -22,7 +21,6 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalLong;
 
 /** A running pool, and the definition that it runs by. */
@@ -115,10 +113,8 @@ final class ManagedPool {
 
     /** Returns the pool's workloads that its definition does not name. */
     private SettingGroups addedByCode() {
-        Optional<Settings> live =
-                pool() instanceof Pool<?> generic ? Optional.of(generic.settings()) : BeanMethods.settings(pool());
         Map<String, Settings> added = new LinkedHashMap<>(
-                live.orElse(Settings.defaults()).get(WORKLOADS).byName());
+                running.settings().orElse(Settings.defaults()).get(WORKLOADS).byName());
         added.keySet().removeAll(definition.settings().get(WORKLOADS).byName().keySet());
         added.putAll(shelved.byName());
         return new SettingGroups(added);

@@ -98,7 +98,11 @@ public final class PoolManager implements AutoCloseable {
 
     /** Returns the way to borrow for one workload of a pool of type {@code jdbc}. */
     public DataSource dataSource(String name, String workload) {
-        return BeanMethods.workload(dataSource(name), workload);
+        ManagedPool managed = find(name);
+        if (!(managed.pool() instanceof DataSource)) {
+            throw mismatch(managed, "is no DataSource");
+        }
+        return (DataSource) managed.running.workload(workload);
     }
 
     /** Returns a pool of type {@code threads}. */
@@ -132,8 +136,8 @@ public final class PoolManager implements AutoCloseable {
     /** As {@link #acquire(String, Class)}, for one of the pool's workloads. */
     public <T> Lease<T> acquire(String name, String workload, Class<T> resourceType) throws InterruptedException {
         ManagedPool managed = find(name);
-        if (managed.pool() instanceof DataSource source && resourceType.isAssignableFrom(Connection.class)) {
-            return ConnectionLease.acquire(managed, BeanMethods.workload(source, workload), resourceType);
+        if (managed.pool() instanceof DataSource && resourceType.isAssignableFrom(Connection.class)) {
+            return ConnectionLease.acquire(managed, (DataSource) managed.running.workload(workload), resourceType);
         }
         return pool(name, resourceType).workload(workload).acquire();
     }

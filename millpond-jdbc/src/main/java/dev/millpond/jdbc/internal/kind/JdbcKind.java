@@ -21,8 +21,10 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.stream.Stream;
+import javax.sql.DataSource;
 
 /** Makes a {@link MillpondDataSource} from a configuration file's settings. */
 public final class JdbcKind implements PoolKind {
@@ -138,6 +140,16 @@ public final class JdbcKind implements PoolKind {
     }
 
     private record Running(MillpondDataSource pool) implements RunningPool {
+        @Override
+        public Optional<Settings> settings() {
+            return Optional.of(pool.getSettings());
+        }
+
+        @Override
+        public DataSource workload(String name) {
+            return pool.workload(name);
+        }
+
         @Override
         public void reconfigure(Settings settings) {
             pool.reconfigure(withMinimum(settings));
