@@ -195,7 +195,7 @@ class PoolBean implements PoolMXBean {
         }
     }
 
-    private static Optional<Duration> time(Setting<Duration> setting, @Nullable String text) {
+    static Optional<Duration> time(Setting<Duration> setting, @Nullable String text) {
         try {
             return text == null || text.isBlank() ? Optional.empty() : Optional.of(setting.parse(text));
         } catch (IllegalArgumentException refused) {

@@ -29,11 +29,14 @@ public final class PoolMBeans {
 
     /**
      * Publishes a {@link PoolMXBean}, until the pool or the registration is closed. A keyed pool gets a
-     * {@link KeyedPoolMXBean}, with {@code type=KeyedPool}.
+     * {@link KeyedPoolMXBean}, with {@code type=KeyedPool}, and a {@link ServerControl} a {@link DataSourceMXBean}.
      */
     public static Registration register(PoolControl pool) {
         if (pool instanceof KeyedPool<?, ?> keyed) {
             return register(pool, "KeyedPool", new NamedParameters(new KeyedPoolBean<>(keyed), KeyedPoolMXBean.class));
+        }
+        if (pool instanceof ServerControl servers) {
+            return register(pool, "Pool", new NamedParameters(new DataSourceBean(servers), DataSourceMXBean.class));
         }
         return register(pool, "Pool", new NamedParameters(new PoolBean(pool), PoolMXBean.class));
     }
@@ -115,6 +118,7 @@ public final class PoolMBeans {
             List<String> names = switch (operation.getName()) {
                 case "resize" -> List.of("min", "max");
                 case "setWorkload", "removeWorkload" -> List.of("name", "reserve", "max", "timeout", "targetWait");
+                case "drainServer", "resumeServer" -> List.of("server", "timeout");
                 default -> List.of("key");
             };
             return names.get(index);

@@ -11,9 +11,12 @@ import dev.millpond.pool.PoolSettings;
 import dev.millpond.thread.ThreadPool;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.lang.reflect.Proxy;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import javax.management.JMX;
 import javax.management.MBeanAttributeInfo;
 import javax.management.MBeanParameterInfo;
@@ -48,6 +51,33 @@ class PoolMBeansTest {
                 assertThat(bean.getHealth()).isEqualTo("HEALTHY");
             }
             assertThat(bean.getInUse()).isZero();
+        }
+    }
+
+    @Test
+    void aPoolOfSeveralServersShowsThemAndDrainsOne() throws Exception {
+        Map<String, ServerFigures> figures =
+                Map.of("db2:5432", new ServerFigures("REPLICA", "SERVING", 5, 1, 2, 3, 4, 0));
+        List<List<Object>> calls = new ArrayList<>();
+        try (Pool<Object> pool = pool("jmx-servers")) {
+            var servers = (ServerControl) Proxy.newProxyInstance(
+                    getClass().getClassLoader(), new Class<?>[] {ServerControl.class}, (self, method, arguments) -> {
+                        if (method.getDeclaringClass() != ServerControl.class) {
+                            return method.invoke(pool, arguments);
+                        }
+                        return arguments == null ? figures : calls.add(List.of(arguments));
+                    });
+            ObjectName name = PoolMBeans.register(servers).name();
+            DataSourceMXBean bean = JMX.newMXBeanProxy(SERVER, name, DataSourceMXBean.class);
+
+            assertThat(name).hasToString("dev.millpond:type=Pool,name=jmx-servers");
+            assertThat(bean.getServers()).isEqualTo(figures);
+            assertThat(bean.drainServer("db2:5432", "30s")).isTrue();
+            bean.resumeServer("db2:5432");
+            assertThatThrownBy(() -> bean.drainServer("db2:5432", "30"))
+                    .isExactlyInstanceOf(IllegalArgumentException.class)
+                    .hasMessageStartingWith("timeout: a number with no unit");
+            assertThat(calls).containsExactly(List.of("db2:5432", Duration.ofSeconds(30)), List.of("db2:5432"));
         }
     }
 
