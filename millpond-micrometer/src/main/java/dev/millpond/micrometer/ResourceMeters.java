@@ -22,9 +22,10 @@ final class ResourceMeters {
 
     static void declare(PoolControl pool, Meters meters) {
         Group own = own(pool, meters.own(FAMILY));
-        WorkloadMeters workloads = new WorkloadMeters(pool, own);
-        meters.keepUpWith(workloads);
-        workloads.flush();
+        follow(meters, new WorkloadMeters(pool, own));
+        if (pool instanceof MillpondDataSource source) {
+            follow(meters, new ServerMeters(source, own));
+        }
         List<Group> groups = new ArrayList<>(List.of(own));
         if (meters.options().compatible()) {
             groups.add(likeHikari(pool, meters.compatible("hikaricp.connections", "pool")));
@@ -43,6 +44,11 @@ final class ResourceMeters {
                 record(creation, took.toNanos());
             }
         });
+    }
+
+    private static void follow(Meters meters, PartMeters<?> parts) {
+        meters.keepUpWith(parts);
+        parts.flush();
     }
 
     private static Group own(PoolControl pool, Group own) {
