@@ -54,6 +54,31 @@ class CheckIT {
     }
 
     @Test
+    void showsTheTopologyAndFailsWhereWritesWouldBeRefused() throws Exception {
+        try (PostgresServer primary = PostgresServer.launchPrimary();
+                PostgresServer standby = primary.launchStandby()) {
+            Files.writeString(folder.resolve("pools.yaml"), """
+                    pools:
+                      db: { type: jdbc, url: "%s", replicas: ["%s"], username: %s, password: "%s", max-replica-lag: 200ms }
+                    """.formatted(primary.jdbcUrl(), standby.jdbcUrl(), primary.username(), primary.password()));
+            standby.pauseReplay();
+            primary.execute("CREATE TABLE missed (id int)");
+
+            assertThat(Millpond.run(folder, "check", "pools.yaml").succeeded().out())
+                    .containsPattern("ok +db .*\\R +[\\d.]+:" + primary.port() + " primary, serving\\R")
+                    .containsPattern(standby.port() + " replica, lagging, lag \\d+ ms: it is more than .* behind");
+
+            primary.stop();
+            Outcome bad = Millpond.run(folder, "check", "pools.yaml");
+            assertThat(bad.exitCode()).isEqualTo(1);
+            assertThat(bad.out())
+                    .containsPattern("FAILED +db: .*writes would be refused")
+                    .contains(primary.port() + " unknown, down: ", standby.port() + " replica, serving")
+                    .doesNotContain(primary.password());
+        }
+    }
+
+    @Test
     void listsEveryMistakeWithItsLine() throws Exception {
         Files.writeString(folder.resolve("pools.yaml"), """
                 pools:

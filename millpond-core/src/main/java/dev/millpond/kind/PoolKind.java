@@ -3,6 +3,7 @@ package dev.millpond.kind;
 import dev.millpond.config.Setting;
 import dev.millpond.config.Settings;
 import java.util.List;
+import java.util.function.Consumer;
 
 /**
  * A kind of pool that a configuration file can name as a {@code type}, found with {@link java.util.ServiceLoader}. Most
@@ -37,4 +38,13 @@ public interface PoolKind {
      * @throws Exception saying why the resource could not be had
      */
     void probe(Settings settings, ClassLoader loader) throws Exception;
+
+    /**
+     * As {@link #probe}, but a pool of several servers passes if it can do without those that are down.
+     *
+     * @param findings takes one line about each such server, also when this then fails
+     */
+    default void survey(Settings settings, ClassLoader loader, Consumer<String> findings) throws Exception {
+        probe(settings, loader);
+    }
 }

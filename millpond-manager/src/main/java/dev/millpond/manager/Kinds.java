@@ -6,6 +6,7 @@ import dev.millpond.kind.PoolKind;
 import dev.millpond.pool.PoolSettings;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -20,9 +21,9 @@ final class Kinds {
     /** Millpond's kinds that come in modules of their own. */
     private static final Set<String> SEPARATE = Set.of("jdbc", "socket", "corba", "tuxedo");
 
-    /** Common settings that are younger than the file's format. A user's kind may have its own of the same name. */
-    private static final Set<Setting<?>> YIELDING =
-            Set.of(PoolSettings.TARGET_WAIT, PoolSettings.OVERLOAD_AFTER, PoolSettings.WORKLOADS);
+    /** Millpond's settings that are younger than the file's format. A user's kind may have its own of the same name. */
+    private final Set<Setting<?>> yielding =
+            new HashSet<>(Set.of(PoolSettings.TARGET_WAIT, PoolSettings.OVERLOAD_AFTER, PoolSettings.WORKLOADS));
 
     private final ClassLoader loader;
     private final List<PoolKind> kinds = new ArrayList<>();
@@ -32,16 +33,23 @@ final class Kinds {
         kinds.add(new ThreadsKind());
         ServiceLoader.load(PoolKind.class, loader).forEach(kinds::add);
         kinds.sort(Comparator.comparing(PoolKind::type));
+        // A kind that wraps a data source takes over all of JDBC's settings. The younger ones follow sessionReset.
+        named("jdbc")
+                .forEach(jdbc -> jdbc.settings().stream()
+                        .dropWhile(setting -> !setting.name().equals("sessionReset"))
+                        .skip(1)
+                        .filter(setting -> !PoolSettings.ALL.contains(setting))
+                        .forEach(yielding::add));
     }
 
     /** Returns the setting that each key of a file means. */
-    static Map<String, Setting<?>> byNormalName(List<Setting<?>> settings) {
+    Map<String, Setting<?>> byNormalName(List<Setting<?>> settings) {
         Map<String, Setting<?>> byName = new LinkedHashMap<>();
         for (Setting<?> setting : settings) {
             byName.merge(
                     Spelling.normal(setting.name()),
                     setting,
-                    (first, later) -> YIELDING.contains(later) ? first : later);
+                    (first, later) -> yielding.contains(later) ? first : later);
         }
         return byName;
     }

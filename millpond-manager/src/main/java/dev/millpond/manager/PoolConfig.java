@@ -28,13 +28,14 @@ public final class PoolConfig {
     }
 
     /**
-     * Opens, validates and closes one resource of each pool, side by side, with no retry.
+     * Opens, validates and closes one resource of each pool, side by side, with no retry. A pool with replicas passes while
+     * some are down or lag.
      *
      * @param timeout the limit for each; a probe that passes it is interrupted and left behind on a daemon thread
      * @return a result for each pool, in order
      */
     public List<ProbeResult> probe(Duration timeout) throws InterruptedException {
-        return Probe.all(pools, pool -> timeout);
+        return Probe.all(pools, pool -> timeout, pool -> false);
     }
 
     PoolConfig readAgain() {

@@ -20,13 +20,19 @@ public final class PoolDefinition {
 
     private final String name;
     private final Settings settings;
+
+    /** Those of the kind's settings that a file can give. */
+    private final List<Setting<?>> reachable;
+
     final PoolKind kind;
     final ClassLoader loader;
     final int line;
 
-    PoolDefinition(String name, PoolKind kind, Settings settings, ClassLoader loader, int line) {
+    PoolDefinition(
+            String name, PoolKind kind, List<Setting<?>> reachable, Settings settings, ClassLoader loader, int line) {
         this.name = name;
         this.kind = kind;
+        this.reachable = reachable;
         this.settings = settings;
         this.loader = loader;
         this.line = line;
@@ -49,7 +55,7 @@ public final class PoolDefinition {
 
     /** Returns every setting that has a value or a default, in its kind's order. */
     public List<EffectiveSetting> effectiveSettings() {
-        return Kinds.byNormalName(kind.settings()).values().stream()
+        return reachable.stream()
                 .flatMap(setting -> settings.show(setting).stream()
                         .map(value -> new EffectiveSetting(setting.key(), value, settings.isSet(setting))))
                 .toList();
@@ -63,12 +69,16 @@ public final class PoolDefinition {
     }
 
     PoolDefinition with(Settings others) {
-        return new PoolDefinition(name, kind, others, loader, line);
+        return new PoolDefinition(name, kind, reachable, others, loader, line);
     }
 
     /** Returns the messages of a failure and its causes, without this pool's secrets. */
     String describe(Throwable failure) {
-        return Secrets.scrub(Causes.withTypes(failure), settings, kind.settings());
+        return scrub(Causes.withTypes(failure));
+    }
+
+    String scrub(String text) {
+        return Secrets.scrub(text, settings, kind.settings());
     }
 
     /** Shows the name, the type and the settings that were given, with secrets masked. */

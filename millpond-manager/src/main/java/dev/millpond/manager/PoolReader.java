@@ -69,7 +69,7 @@ final class PoolReader {
         Entry type = entries.remove("type");
         Optional<PoolKind> kind = type == null ? reportNoType(entries) : kind(type);
         // With no kind to go by, the settings that most kinds share can still be checked.
-        declared.putAll(Kinds.byNormalName(kind.map(PoolKind::settings).orElse(PoolSettings.ALL)));
+        declared.putAll(kinds.byNormalName(kind.map(PoolKind::settings).orElse(PoolSettings.ALL)));
         entries.forEach((key, entry) -> {
             Setting<?> setting = declared.get(key);
             if (setting != null) {
@@ -79,7 +79,8 @@ final class PoolReader {
             }
         });
         checkTogether(kind);
-        return kind.map(known -> new PoolDefinition(pool.key(), known, settings, loader, pool.line()));
+        return kind.map(known ->
+                new PoolDefinition(pool.key(), known, List.copyOf(declared.values()), settings, loader, pool.line()));
     }
 
     private Optional<PoolKind> reportNoType(Map<String, Entry> entries) {

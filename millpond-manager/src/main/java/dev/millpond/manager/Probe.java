@@ -8,8 +8,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One try of a pool's settings, on a thread of its own so that a hung driver cannot outlast the time limit. */
@@ -19,19 +21,25 @@ final class Probe {
 
     private final PoolDefinition pool;
     private final Duration timeout;
+    private final boolean needsEveryServer;
+    private final List<String> findings = new CopyOnWriteArrayList<>();
     private final long start = System.nanoTime();
     private final Thread thread;
     private volatile @Nullable ProbeResult result;
 
-    private Probe(PoolDefinition pool, Duration timeout) {
+    private Probe(PoolDefinition pool, Duration timeout, boolean needsEveryServer) {
         this.pool = pool;
         this.timeout = timeout;
+        this.needsEveryServer = needsEveryServer;
         this.thread = new Thread(this::run, "millpond-" + pool.name() + "-probe");
         thread.setDaemon(true);
         thread.setContextClassLoader(pool.loader);
     }
 
-    static List<ProbeResult> all(List<PoolDefinition> pools, Function<PoolDefinition, Duration> timeout)
+    static List<ProbeResult> all(
+            List<PoolDefinition> pools,
+            Function<PoolDefinition, Duration> timeout,
+            Predicate<PoolDefinition> needsEveryServer)
             throws InterruptedException {
         List<ProbeResult> results = new ArrayList<>();
         Queue<Probe> running = new ArrayDeque<>();
@@ -39,7 +47,7 @@ final class Probe {
             for (int next = 0; results.size() < pools.size(); ) {
                 if (next < pools.size() && running.size() < AT_ONCE) {
                     PoolDefinition pool = pools.get(next++);
-                    Probe probe = new Probe(pool, timeout.apply(pool));
+                    Probe probe = new Probe(pool, timeout.apply(pool), needsEveryServer.test(pool));
                     running.add(probe);
                     probe.thread.start();
                 } else {
@@ -56,11 +64,16 @@ final class Probe {
     private void run() {
         Optional<String> fault = Optional.empty();
         try {
-            pool.kind.probe(pool.settings(), pool.loader);
+            if (needsEveryServer) {
+                pool.kind.probe(pool.settings(), pool.loader);
+            } else {
+                pool.kind.survey(pool.settings(), pool.loader, line -> findings.add(pool.scrub(line)));
+            }
         } catch (Throwable failure) {
             fault = Optional.of(pool.describe(failure));
         }
-        result = new ProbeResult(pool.name(), Duration.ofNanos(System.nanoTime() - start), fault);
+        result =
+                new ProbeResult(pool.name(), Duration.ofNanos(System.nanoTime() - start), fault, List.copyOf(findings));
     }
 
     private ProbeResult await() throws InterruptedException {
@@ -70,6 +83,10 @@ final class Probe {
             return finished;
         }
         thread.interrupt();
-        return new ProbeResult(pool.name(), timeout, Optional.of("no answer within " + Durations.format(timeout)));
+        return new ProbeResult(
+                pool.name(),
+                timeout,
+                Optional.of("no answer within " + Durations.format(timeout)),
+                List.copyOf(findings));
     }
 }

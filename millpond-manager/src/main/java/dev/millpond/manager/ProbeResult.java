@@ -1,6 +1,7 @@
 package dev.millpond.manager;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -9,5 +10,11 @@ import java.util.Optional;
  * @param pool the pool's name
  * @param took how long it took, or how long it was waited for
  * @param fault why it failed, with the pool's secrets masked; empty if it worked
+ * @param findings for a pool of several servers, a line about each, with secrets masked
  */
-public record ProbeResult(String pool, Duration took, Optional<String> fault) {}
+public record ProbeResult(String pool, Duration took, Optional<String> fault, List<String> findings) {
+    /** Makes a result with no findings. */
+    public ProbeResult(String pool, Duration took, Optional<String> fault) {
+        this(pool, took, fault, List.of());
+    }
+}

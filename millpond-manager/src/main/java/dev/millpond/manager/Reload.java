@@ -14,6 +14,7 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 
 /** One move from the running pools to those of a configuration: all of it, or nothing. */
 final class Reload {
@@ -66,9 +67,15 @@ final class Reload {
                 && running.pool().health() != Health.DOWN;
     }
 
+    /** A server that is down is taken for a mistyped address, unless the pool does without one already. */
+    private boolean hasEveryServer(PoolDefinition next) {
+        return Objects.requireNonNull(before.get(next.name())).pool().health() != Health.DEGRADED;
+    }
+
     private void probe(List<PoolDefinition> pools) {
         try {
-            List<ProbeResult> results = Probe.all(pools, pool -> pool.settings().get(PoolSettings.ACQUIRE_TIMEOUT));
+            List<ProbeResult> results =
+                    Probe.all(pools, pool -> pool.settings().get(PoolSettings.ACQUIRE_TIMEOUT), this::hasEveryServer);
             for (int i = 0; i < pools.size(); i++) {
                 PoolDefinition pool = pools.get(i);
                 results.get(i).fault().ifPresent(fault -> report(pool, "its new settings do not work: " + fault));

@@ -105,5 +105,6 @@ public final class CheckCommand implements Callable<Integer> {
                 .map(fault -> "FAILED  " + result.pool() + ": " + Redactor.oneLine(fault))
                 .orElse("ok      " + result.pool() + " ("
                         + Figures.count(result.took().toMillis()) + " ms)"));
+        result.findings().forEach(line -> out.println("          " + Redactor.oneLine(line)));
     }
 }

@@ -7,6 +7,7 @@ import dev.millpond.jdbc.JdbcSettings;
 import dev.millpond.jdbc.MillpondDataSource;
 import dev.millpond.jdbc.ServerStats;
 import dev.millpond.jdbc.ServerStats.Role;
+import dev.millpond.jdbc.ServerStats.State;
 import dev.millpond.jdbc.internal.cluster.Router;
 import dev.millpond.jdbc.internal.session.ConnectionSpec;
 import dev.millpond.jdbc.internal.session.Session;
@@ -21,8 +22,11 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 
@@ -52,7 +56,7 @@ public final class JdbcKind implements PoolKind {
             }
             Source.of(spec(settings), loader);
             if (Router.isNeededFor(spec(settings))) {
-                Router.checkServers(spec(settings), loader);
+                checkReplicas(settings, loader);
             }
         } catch (SQLException e) {
             SettingsException noDriver = new SettingsException(JdbcSettings.URL, ": " + e.getMessage());
@@ -69,6 +73,23 @@ public final class JdbcKind implements PoolKind {
         if (!faults.isEmpty()) {
             faults.stream().skip(1).forEach(faults.get(0)::addSuppressed);
             throw faults.get(0);
+        }
+    }
+
+    private static void checkReplicas(Settings settings, ClassLoader loader) {
+        List<String> replicas = settings.get(JdbcSettings.REPLICAS);
+        for (int i = 0; i < replicas.size(); i++) {
+            if (!replicas.get(i).strip().startsWith("jdbc:")) {
+                throw new SettingsException(
+                        JdbcSettings.REPLICAS,
+                        ": entry " + (i + 1) + " does not start with \"jdbc:\"; a URL with a comma must be a quoted"
+                                + " item of a list");
+            }
+        }
+        try {
+            Router.checkServers(spec(settings), loader);
+        } catch (SQLException noDriver) {
+            throw new SettingsException(JdbcSettings.REPLICAS, ": " + noDriver.getMessage());
         }
     }
 
@@ -97,24 +118,49 @@ public final class JdbcKind implements PoolKind {
 
     @Override
     public void probe(Settings settings, ClassLoader loader) throws SQLException, InterruptedException {
+        probe(settings, topology(settings), Set.of(State.REFUSED, State.DOWN));
+    }
+
+    @Override
+    public void survey(Settings settings, ClassLoader loader, Consumer<String> findings)
+            throws SQLException, InterruptedException {
         List<ServerStats> servers = topology(settings);
+        servers.forEach(server -> findings.accept(describe(server)));
+        probe(settings, servers, Set.of(State.REFUSED));
+    }
+
+    private static void probe(Settings settings, List<ServerStats> servers, Set<State> faulty)
+            throws SQLException, InterruptedException {
         if (servers.isEmpty()) {
             probeServer(settings);
             return;
         }
-        List<String> faults = new ArrayList<>();
-        if (servers.stream().noneMatch(server -> server.role() == Role.PRIMARY)) {
-            faults.add("no server takes writes");
-        }
-        servers.forEach(server -> server.reason().ifPresent(reason -> faults.add(server.name() + ": " + reason)));
+        boolean takesWrites =
+                servers.stream().anyMatch(server -> server.role() == Role.PRIMARY && server.state() == State.SERVING);
+        List<String> faults = new ArrayList<>(
+                takesWrites ? List.of() : List.of("writes would be refused, since there is no primary"));
+        servers.stream()
+                .filter(server -> !takesWrites || faulty.contains(server.state()))
+                .forEach(server -> server.reason().ifPresent(reason -> faults.add(server.name() + ": " + reason)));
         if (!faults.isEmpty()) {
             throw new SQLException(String.join("; ", faults));
         }
         // The servers have been asked on bare connections, which show no mistake in a session's set-up.
-        probeServer(settings);
-        for (String replica : settings.get(JdbcSettings.REPLICAS)) {
-            probeServer(settings.with(JdbcSettings.URL, replica.strip()));
+        List<String> urls = new ArrayList<>(List.of(settings.get(JdbcSettings.URL)));
+        urls.addAll(settings.get(JdbcSettings.REPLICAS));
+        for (int i = 0; i < urls.size(); i++) {
+            if (servers.get(i).state() == State.SERVING) {
+                probeServer(
+                        servers.get(i),
+                        settings.with(JdbcSettings.URL, urls.get(i).strip()));
+            }
         }
+    }
+
+    private static String describe(ServerStats server) {
+        return server.name() + " " + (server.role() + ", " + server.state()).toLowerCase(Locale.ROOT)
+                + server.lag().map(lag -> ", lag " + lag.toMillis() + " ms").orElse("")
+                + server.reason().map(reason -> ": " + reason).orElse("");
     }
 
     /**
@@ -124,6 +170,14 @@ public final class JdbcKind implements PoolKind {
     public List<ServerStats> topology(Settings settings) throws SQLException, InterruptedException {
         ConnectionSpec spec = spec(settings);
         return Router.isNeededFor(spec) ? Router.survey(spec) : List.of();
+    }
+
+    private static void probeServer(ServerStats server, Settings own) throws SQLException, InterruptedException {
+        try {
+            probeServer(own);
+        } catch (SQLException failure) {
+            throw new SQLException(server.name() + " lends no connection", failure.getSQLState(), failure);
+        }
     }
 
     private static void probeServer(Settings settings) throws SQLException, InterruptedException {
