@@ -2,7 +2,10 @@ package dev.millpond.spring;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.millpond.jdbc.MillpondDataSource;
+import dev.millpond.jdbc.ServerStats;
+import dev.millpond.jdbc.ServerStats.State;
 import dev.millpond.jdbc.SessionState;
+import dev.millpond.monitor.Health;
 import dev.millpond.monitor.PoolStats;
 import dev.millpond.monitor.WorkloadStats;
 import dev.millpond.pool.Workload;
@@ -10,6 +13,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -46,9 +50,11 @@ final class DatabaseProbe implements Supplier<Verdict> {
     }
 
     private Verdict check(MillpondDataSource pool) {
-        PoolStats stats = pool.stats();
-        String workload = workloadWithRoom(stats);
-        if (workload != null && !stats.suspended() && stats.waiting() == 0 && (stats.idle() > 0 || stats.size() == 0)) {
+        String workload = poolInDoubt(pool)
+                .filter(stats -> !stats.suspended() && stats.waiting() == 0 && (stats.idle() > 0 || stats.size() == 0))
+                .map(DatabaseProbe::workloadWithRoom)
+                .orElse(null);
+        if (workload != null) {
             try {
                 Optional<SQLException> fault = attempt(pool, workload).get(PATIENCE_MILLIS, TimeUnit.MILLISECONDS);
                 if (fault.isPresent()) {
@@ -66,6 +72,20 @@ final class DatabaseProbe implements Supplier<Verdict> {
             }
         }
         return Verdict.of(pool);
+    }
+
+    /**
+     * Returns the pool that would lend the spare connection, if one should be tried. A data source with replicas asks its servers
+     * itself, which leaves only the doubt whether a primary that does not answer still takes writes.
+     */
+    private static Optional<PoolStats> poolInDoubt(MillpondDataSource pool) {
+        List<ServerStats> servers = pool.servers();
+        if (servers.isEmpty()) {
+            return Optional.of(pool.stats());
+        }
+        return Verdict.primary(servers, State.SERVING).isPresent() || pool.health() == Health.DOWN
+                ? Optional.empty()
+                : Verdict.primary(servers, State.DOWN).map(ServerStats::pool);
     }
 
     /** Reserves may leave a plain borrow no room, however quiet the pool is. */

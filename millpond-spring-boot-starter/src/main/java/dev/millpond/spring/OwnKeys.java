@@ -3,6 +3,7 @@ package dev.millpond.spring;
 import dev.millpond.config.Setting;
 import dev.millpond.config.SettingGroups;
 import dev.millpond.config.Settings;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -47,9 +48,7 @@ final class OwnKeys {
         if (!setting.members().isEmpty()) {
             value = groups(binder, name, setting.members());
         } else if (setting.type() == List.class) {
-            List<String> items =
-                    binder.bind(name, Bindable.listOf(String.class)).orElseGet(List::of);
-            value = Optional.of(items.stream().filter(item -> !item.isBlank()).toList())
+            value = Optional.of(items(binder, name).stream().filter(item -> !item.isBlank()).toList())
                     .filter(all -> !all.isEmpty());
         } else {
             return parse(name, setting, binder.bind(name, String.class).orElse(""));
@@ -61,6 +60,25 @@ final class OwnKeys {
         } catch (IllegalArgumentException refused) {
             throw new IllegalArgumentException(name + ": " + refused.getMessage(), refused);
         }
+    }
+
+    /** Spring cuts one text at every comma, even among a URL's parameters, which are joined again here. */
+    private static List<String> items(Binder binder, String name) {
+        List<String> bound = binder.bind(name, Bindable.listOf(String.class)).orElseGet(List::of);
+        List<String> pieces = List.of(binder.bind(name, String.class).orElse("").split(",", -1));
+        if (!bound.equals(pieces.stream().map(String::trim).toList())) {
+            return bound; // They were given one by one.
+        }
+        List<String> items = new ArrayList<>();
+        for (String piece : pieces) {
+            int last = items.size() - 1;
+            if (last >= 0 && items.get(last).contains("?") && !piece.isBlank() && !piece.strip().startsWith("jdbc:")) {
+                items.set(last, items.get(last) + "," + piece);
+            } else {
+                items.add(piece);
+            }
+        }
+        return items.stream().map(String::strip).toList();
     }
 
     private static <T> Settings parse(String name, Setting<T> setting, String text) {
