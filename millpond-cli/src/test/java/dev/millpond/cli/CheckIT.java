@@ -60,7 +60,8 @@ class CheckIT {
             Files.writeString(folder.resolve("pools.yaml"), """
                     pools:
                       db: { type: jdbc, url: "%s", replicas: ["%s"], username: %s, password: "%s", max-replica-lag: 200ms }
-                    """.formatted(primary.jdbcUrl(), standby.jdbcUrl(), primary.username(), primary.password()));
+                    """.formatted(
+                            primary.jdbcUrl(), standby.jdbcUrl(), primary.username(), primary.password()));
             standby.pauseReplay();
             primary.execute("CREATE TABLE missed (id int)");
 

@@ -48,7 +48,9 @@ final class OwnKeys {
         if (!setting.members().isEmpty()) {
             value = groups(binder, name, setting.members());
         } else if (setting.type() == List.class) {
-            value = Optional.of(items(binder, name).stream().filter(item -> !item.isBlank()).toList())
+            value = Optional.of(items(binder, name).stream()
+                            .filter(item -> !item.isBlank())
+                            .toList())
                     .filter(all -> !all.isEmpty());
         } else {
             return parse(name, setting, binder.bind(name, String.class).orElse(""));
@@ -72,7 +74,10 @@ final class OwnKeys {
         List<String> items = new ArrayList<>();
         for (String piece : pieces) {
             int last = items.size() - 1;
-            if (last >= 0 && items.get(last).contains("?") && !piece.isBlank() && !piece.strip().startsWith("jdbc:")) {
+            if (last >= 0
+                    && items.get(last).contains("?")
+                    && !piece.isBlank()
+                    && !piece.strip().startsWith("jdbc:")) {
                 items.set(last, items.get(last) + "," + piece);
             } else {
                 items.add(piece);

@@ -23,14 +23,18 @@ class ReplicaKeysTest {
     private static final String PLAIN = "jdbc:postgresql://db3/shop";
 
     private static void expect(ApplicationContextRunner application, String... replicas) {
-        application.run(context -> assertThat(context.getBean(MillpondDataSource.class).getReplicas())
-                .containsExactly(replicas));
+        application.run(
+                context -> assertThat(context.getBean(MillpondDataSource.class).getReplicas())
+                        .containsExactly(replicas));
     }
 
     @Test
     void aCommaAmongAUrlsParametersStaysInEveryForm() {
         String both = WITH_COMMA + ", " + PLAIN;
-        expect(Boot.application().withPropertyValues(KEY + "[0]=" + WITH_COMMA, KEY + "[1]=" + PLAIN), WITH_COMMA, PLAIN);
+        expect(
+                Boot.application().withPropertyValues(KEY + "[0]=" + WITH_COMMA, KEY + "[1]=" + PLAIN),
+                WITH_COMMA,
+                PLAIN);
         expect(Boot.application().withPropertyValues(KEY + "=" + both), WITH_COMMA, PLAIN);
         expect(Boot.withVariables(Map.of(VARIABLE + "_0", WITH_COMMA, VARIABLE + "_1", PLAIN)), WITH_COMMA, PLAIN);
         expect(Boot.withVariables(Map.of(VARIABLE, PLAIN + "," + WITH_COMMA + ",")), PLAIN, WITH_COMMA);
@@ -51,14 +55,17 @@ class ReplicaKeysTest {
             one.refuse();
             two.refuse();
             String replica = "jdbc:postgresql://127.0.0.1:" + two.port() + "/shop?options=a,b";
-            Boot.withVariables(Map.of("MILLPOND_POOLS_DB_REPLICAS_0", replica, "MILLPOND_POOLS_DB_MAX_REPLICA_LAG", "5s"))
+            Boot.withVariables(
+                            Map.of("MILLPOND_POOLS_DB_REPLICAS_0", replica, "MILLPOND_POOLS_DB_MAX_REPLICA_LAG", "5s"))
                     .withPropertyValues(
                             "millpond.pools.db.type=jdbc",
                             "millpond.pools.db.url=jdbc:postgresql://127.0.0.1:" + one.port() + "/shop")
                     .run(context -> {
-                        MillpondDataSource pool = context.getBean(PoolManager.class).get("db", MillpondDataSource.class);
+                        MillpondDataSource pool =
+                                context.getBean(PoolManager.class).get("db", MillpondDataSource.class);
                         assertThat(pool.getReplicas()).isEqualTo(List.of(replica));
-                        assertThat(pool.getSettings().get(JdbcSettings.MAX_REPLICA_LAG)).isEqualTo(Duration.ofSeconds(5));
+                        assertThat(pool.getSettings().get(JdbcSettings.MAX_REPLICA_LAG))
+                                .isEqualTo(Duration.ofSeconds(5));
                     });
         }
     }

@@ -14,7 +14,8 @@ class Market {
     SessionStateProvider tenantOfTheRequest() {
         return () -> RequestContextHolder.getRequestAttributes() instanceof ServletRequestAttributes current
                         && current.getRequest().getParameter("tenant") != null
-                ? SessionState.none().withSetting("app.tenant", current.getRequest().getParameter("tenant"))
+                ? SessionState.none()
+                        .withSetting("app.tenant", current.getRequest().getParameter("tenant"))
                 : SessionState.none();
     }
 }

@@ -91,7 +91,8 @@ class PostgresMarketTest extends MarketContract {
                         "millpond_pool_server_primary{pool=\"market\",server=\"" + name(primary.port()) + "\"} 1.0",
                         "millpond_pool_server_serving{pool=\"market\",server=\"" + name(absent.port()) + "\"} 0.0",
                         "millpond_pool_server_serving" + replica + "1.0",
-                        "millpond_pool_server_reads_total" + replica + (double) replica().reads(),
+                        "millpond_pool_server_reads_total" + replica
+                                + (double) replica().reads(),
                         "millpond_pool_server_writes_total" + replica + "0.0",
                         "millpond_pool_max{pool=\"market\"} 12.0")
                 .containsPattern("millpond_pool_acquire_seconds_count\\{pool=\"market\"} [1-9]")
