@@ -227,5 +227,12 @@ class PromotionTest extends ReplicaTestBase {
         clock.advance(Duration.ofMillis(500));
         assertThat(a.query("SELECT count(*) FROM item WHERE id = " + next.get(60, TimeUnit.SECONDS)))
                 .isEqualTo("1");
+
+        // Stopping one of two settles it too.
+        awaitPrimary(pool, a.port());
+        c.promote();
+        eventually(() -> server(pool, c.port()).role() == Role.PRIMARY);
+        c.kill();
+        assertThat(writesTo(pool)).isEqualTo(a.port());
     }
 }

@@ -242,7 +242,7 @@ final class Cluster {
             hasConnected = true;
             topology.answered(server.name, answer);
         } else if (failure != null) {
-            topology.failed(server.name, "it cannot be asked: " + failure.getMessage());
+            topology.failed(server.name, Failure.of(failure));
         }
         if (server.equals(servers.get(0))) {
             firstServersFailure = failure;

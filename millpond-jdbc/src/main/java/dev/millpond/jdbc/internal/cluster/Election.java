@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
  * what the servers say.
  *
  * <p>A server that claims to be the primary loses to any sign of a later timeline, and to a primary that was chosen over it
- * before. If that leaves two, there is no primary. The incumbent stays while it is silent and unopposed, since a busy server
- * may refuse a probe and still serve its pool.
+ * before. If that leaves two, there is no primary. One that no longer answers keeps its claim, since a busy server may miss a
+ * probe and still serve, unless it is {@link Sighting#isGone gone} or its rival was promoted after its last answer.
  */
 final class Election {
     /**
@@ -34,8 +34,8 @@ final class Election {
     /** The last primary that was chosen, as long as it is listed. */
     private @Nullable Sighting incumbent;
 
-    /** The last position that a chosen primary reported. */
-    private @Nullable Position lastWritten;
+    /** The last report of a chosen primary. */
+    private @Nullable Report lastChosen;
 
     boolean isIncumbent(Sighting server) {
         return server.equals(incumbent);
@@ -47,13 +47,36 @@ final class Election {
         servers.forEach(server -> server.deposed = false);
     }
 
+    /** The incumbent belongs even if its lineage is wiped, as by MariaDB's {@code RESET MASTER}. */
     boolean belongs(Sighting server) {
-        return cluster != null && server.answer != null && shares(cluster, server);
+        if (cluster == null || server.answer == null) {
+            return false;
+        }
+        return shares(cluster, server)
+                || (isIncumbent(server)
+                        && Objects.requireNonNull(lastChosen)
+                                .identity()
+                                .equals(server.report().identity()));
     }
 
+    /** A replica that has applied nothing yet has no lineage, and merely lags. */
     private static boolean shares(Set<String> lineage, Sighting server) {
+        Report report = server.report();
         return lineage.isEmpty()
-                || !Collections.disjoint(lineage, server.report().lineage());
+                || (report.lineage().isEmpty() && !report.writable())
+                || !Collections.disjoint(lineage, report.lineage());
+    }
+
+    /** Says why a server's database is the wrong one, or returns null. That of {@code url} is right, or else the primary's. */
+    @Nullable
+    String whyWrongDatabase(Sighting server, List<Sighting> servers) {
+        Sighting model = belongs(servers.get(0)) ? servers.get(0) : incumbent;
+        String own = server.report().database();
+        if (model == null || own.equals(model.report().database())) {
+            return null;
+        }
+        return "its URL leads to the database '" + own + "', and that of " + model.name + " to '"
+                + model.report().database() + "'";
     }
 
     boolean knowsCluster() {
@@ -94,25 +117,31 @@ final class Election {
                         && !server.deposed
                         && server.report().timeline() == newest)
                 .toList();
-        List<Sighting> live = claimants.stream().filter(Sighting::answers).toList();
-        if (live.size() > 1) {
-            return Outcome.none(names(live) + " all take writes, and nothing shows which is the primary."
-                    + " Make the others read-only, or stop them");
+        List<Sighting> contenders = claimants.stream()
+                .filter(server -> keepsClaim(server, claimants))
+                .toList();
+        if (contenders.size() > 1) {
+            return Outcome.none(names(contenders) + " all take writes, and nothing shows which is the primary."
+                    + " Make the others read-only, drain them, take them off the list, or stop them so that"
+                    + " their ports refuse connections");
         }
-        if (live.size() == 1 && !isIncumbent(live.get(0))) {
-            return choose(live.get(0), members);
-        }
-        Sighting last = incumbent;
-        if (last == null || !claimants.contains(last)) {
+        Sighting winner = contenders.isEmpty() ? incumbent : contenders.get(0);
+        if (winner == null || !claimants.contains(winner) || !(winner.answers() || isIncumbent(winner))) {
             return Outcome.none(whyNone(members));
         }
-        List<Sighting> rivals = claimants.stream()
-                .filter(server -> !server.isSameServerAs(last))
-                .toList();
-        return rivals.isEmpty()
-                ? confirm(last)
-                : Outcome.none(names(rivals) + " began to take writes beside " + last.name + ", and no longer answers."
-                        + " Bring it back read-only, or take it off the list");
+        String wrong = whyWrongDatabase(winner, servers);
+        return wrong == null ? choose(winner, members) : Outcome.none(winner.name + " takes writes, but " + wrong);
+    }
+
+    private boolean keepsClaim(Sighting server, List<Sighting> claimants) {
+        return server.answers() || (!server.isGone() && claimants.stream().noneMatch(other -> replaces(other, server)));
+    }
+
+    /** Tells whether a claimant stands in for one that does not answer: as its successor, or as its other name. */
+    private boolean replaces(Sighting claimant, Sighting missing) {
+        return claimant.isSameServerAs(missing)
+                ? !claimant.equals(missing) && (claimant.answers() || isIncumbent(claimant))
+                : claimant.tookRoleAfter(missing);
     }
 
     /** The first server of the list says which cluster is meant. Without it, the others must agree. */
@@ -130,12 +159,18 @@ final class Election {
         }
     }
 
-    /** A deposed primary may follow one that has stepped down, if it has all of that one's transactions. */
+    /**
+     * A deposed primary may follow one that has stepped down, if it has all of that one's transactions. Only GTIDs can show
+     * that: two primaries count through the same LSNs.
+     */
     private void pardonThoseWhoCaughtUp(List<Sighting> members) {
         Sighting last = incumbent;
-        if (last != null && last.answers() && !last.report().writable()) {
+        if (last != null
+                && last.answers()
+                && !last.report().writable()
+                && Objects.requireNonNull(lastChosen).position() instanceof Gtids written) {
             for (Sighting server : members) {
-                server.deposed &= !server.report().position().reaches(Objects.requireNonNull(lastWritten));
+                server.deposed &= !server.report().position().reaches(written);
             }
         }
     }
@@ -155,13 +190,9 @@ final class Election {
             other.deposed = other.report().writable() && !other.isSameServerAs(chosen);
         }
         incumbent = chosen;
-        return confirm(chosen);
-    }
-
-    private Outcome confirm(Sighting primary) {
-        Objects.requireNonNull(cluster).addAll(primary.report().lineage());
-        lastWritten = primary.report().position();
-        return new Outcome(primary, "");
+        lastChosen = chosen.report();
+        Objects.requireNonNull(cluster).addAll(chosen.report().lineage());
+        return new Outcome(chosen, "");
     }
 
     private static String whyNone(List<Sighting> members) {

@@ -11,10 +11,16 @@ import org.jspecify.annotations.Nullable;
  * old one for minutes. Until then it must stand exactly where the primary does, or receive a log that no former primary has.
  */
 final class Following {
-    private boolean follows;
+    /** Any state becomes {@code STRAYED} when the replica is ahead, and {@code FOLLOWS} on proof. */
+    enum State {
+        /** Nothing is known. The primary's timeline is proof, and so is standing level with it, or progress. */
+        UNPROVEN,
+        FOLLOWS,
+        /** It has been ahead. The primary may pass it by chance, so only progress is proof. */
+        STRAYED
+    }
 
-    /** Whether it has ever been ahead. The primary may pass it by chance, so that is no longer enough. */
-    private boolean strayed;
+    private State state = State.UNPROVEN;
 
     /** The answer under judgement, which may have to wait for the primary's next. */
     private @Nullable Answer pending;
@@ -22,14 +28,11 @@ final class Following {
     /** What it had received at the last judgement, unless a former primary may have been sending it. */
     private @Nullable Position received;
 
+    /** The probe whose answer was last judged by progress. */
     private long judgedRound;
 
-    boolean follows() {
-        return follows;
-    }
-
-    boolean strayed() {
-        return strayed;
+    State state() {
+        return state;
     }
 
     /** Judges by the latest answers; {@code former} are those of earlier primaries that still take writes. */
@@ -41,12 +44,11 @@ final class Following {
             if (!primary.wasAskedAfter(claim)) {
                 return;
             }
-            follows = false;
-            strayed = true;
+            state = State.STRAYED;
             received = report.shipped();
-        } else if (!strayed && report.timeline() == primary.report().timeline()) {
-            follows = true;
-        } else if (!follows && claim.round() > judgedRound && claim.wasAskedAfter(primarysFirst)) {
+        } else if (state == State.UNPROVEN && report.timeline() == primary.report().timeline()) {
+            state = State.FOLLOWS;
+        } else if (state != State.FOLLOWS && claim.round() > judgedRound && claim.wasAskedAfter(primarysFirst)) {
             if (!former.stream().allMatch(old -> old.wasAskedAfter(claim))) {
                 return;
             }
@@ -59,10 +61,12 @@ final class Following {
     private void judgeByProgress(Position shipped, Report primary, List<Answer> former) {
         boolean isPastFormer =
                 former.stream().allMatch(old -> shipped.exceeds(old.report().position()));
-        boolean isLevel = !strayed
+        boolean isLevel = state == State.UNPROVEN
                 && shipped.equals(primary.shipped())
                 && former.stream().noneMatch(old -> shipped.equals(old.report().shipped()));
-        follows = isLevel || (isPastFormer && received != null && !received.equals(shipped));
+        if (isLevel || (isPastFormer && received != null && !received.equals(shipped))) {
+            state = State.FOLLOWS;
+        }
         received = isPastFormer ? shipped : null;
     }
 }

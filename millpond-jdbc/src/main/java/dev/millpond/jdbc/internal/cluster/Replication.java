@@ -37,7 +37,7 @@ enum Replication {
                     ELSE pg_catalog.pg_current_wal_insert_lsn() END - '0/0',
                   CASE WHEN standby THEN pg_catalog.pg_last_wal_receive_lsn()
                     ELSE pg_catalog.pg_current_wal_flush_lsn() END - '0/0',
-                  wal_block_size, bytes_per_wal_segment
+                  wal_block_size, bytes_per_wal_segment, pg_catalog.current_database()
                 FROM role, pg_catalog.pg_control_system(), pg_catalog.pg_control_init()
                 """.formatted(IDENTITY);
 
@@ -47,16 +47,17 @@ enum Replication {
                     ResultSet row = firstRow(statement, REPORT)) {
                 String identity = row.getString(1);
                 String cluster = row.getString(2);
+                String database = row.getString(10);
                 if (row.getBoolean(3)) {
                     Lsn replayed = new Lsn(row.getLong(6));
                     Lsn received = new Lsn(Math.max(replayed.offset(), row.getLong(7)));
-                    return new Report(identity, Set.of(cluster), false, row.getLong(4), "", replayed, received, true);
+                    return new Report(identity, database, Set.of(cluster), false, row.getLong(4), "", replayed, received, true);
                 }
                 long timeline = Long.parseLong(row.getString(5).substring(0, 8), 16);
                 Lsn end = Lsn.ofInsert(row.getLong(6), row.getLong(8), row.getLong(9));
                 Lsn flushed = Lsn.ofFlush(row.getLong(7), end, row.getLong(8));
                 return new Report(
-                        identity, Set.of(cluster), true, timeline, cluster + "/" + timeline, end, flushed, true);
+                        identity, database, Set.of(cluster), true, timeline, cluster + "/" + timeline, end, flushed, true);
             }
         }
 
@@ -83,7 +84,8 @@ enum Replication {
         private static final int UNKNOWN_VARIABLE = 1193;
 
         private static final String REPORT = "SELECT " + IDENTITY + ", @@global.server_id, @@global.gtid_domain_id,"
-                + " @@read_only IN ('0', 'OFF'), @@log_bin, @@gtid_slave_pos, @@gtid_current_pos, @@gtid_binlog_state";
+                + " @@read_only IN ('0', 'OFF'), @@log_bin, @@gtid_slave_pos, @@gtid_current_pos, @@gtid_binlog_state,"
+                + " COALESCE(DATABASE(), '')";
 
         @Override
         Report read(Connection connection) throws SQLException {
@@ -91,6 +93,7 @@ enum Replication {
                     ResultSet row = firstRow(statement, REPORT)) {
                 return report(
                         row.getString(1),
+                        row.getString(9),
                         row.getLong(2),
                         row.getLong(3),
                         row.getBoolean(4),
@@ -161,6 +164,7 @@ enum Replication {
     /** Makes MariaDB's report. A transaction enters the binary log before readers see it, so a replica is not judged by that. */
     static Report report(
             String identity,
+            String database,
             long server,
             long domain,
             boolean writable,
@@ -177,7 +181,7 @@ enum Replication {
                         domain,
                         applied,
                         Stream.concat(applied.stream(), current.stream()).toList());
-        return new Report(identity, lineage, writable, 0, identity, position, position, logs);
+        return new Report(identity, database, lineage, writable, 0, identity, position, position, logs);
     }
 
     /** A primary that was just promoted may have logged nothing yet. Other domains that it does not log reach no replica. */

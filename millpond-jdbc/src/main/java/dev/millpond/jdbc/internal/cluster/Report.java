@@ -6,6 +6,7 @@ import java.util.Set;
  * What a server says of itself.
  *
  * @param identity what tells it from every other server
+ * @param database the database that the connection has reached, whatever its URL calls it; empty if none
  * @param lineage marks of which it shares at least one with the other servers of its cluster
  * @param writable whether it is a primary
  * @param timeline PostgreSQL's count of promotions, which a standby may learn minutes late; 0 on MariaDB
@@ -16,6 +17,7 @@ import java.util.Set;
  */
 record Report(
         String identity,
+        String database,
         Set<String> lineage,
         boolean writable,
         long timeline,

@@ -11,9 +11,12 @@ final class Sighting {
     @Nullable
     Answer answer;
 
+    /** The first of its answers since it last changed its role or identity. */
+    private @Nullable Answer firstInRole;
+
     /** Why it does not answer; null if it does, or has not been asked. */
     @Nullable
-    String failure;
+    Failure failure;
 
     /** Whether a probe has ended since it was listed or resumed. */
     boolean heard;
@@ -31,12 +34,13 @@ final class Sighting {
 
     void answered(Answer next) {
         Report report = next.report();
-        if (answer != null) {
-            boolean isSame = report().identity().equals(report.identity());
-            deposed &= isSame && report.writable() && report.timeline() == report().timeline();
-            if (!isSame) {
-                following = new Following();
-            }
+        boolean isSame = answer != null && report().identity().equals(report.identity());
+        deposed &= isSame && report.writable() && report.timeline() == report().timeline();
+        if (!isSame) {
+            following = new Following();
+        }
+        if (!isSame || report.writable() != report().writable()) {
+            firstInRole = next;
         }
         answer = next;
         failure = null;
@@ -45,6 +49,20 @@ final class Sighting {
 
     boolean answers() {
         return heard && failure == null && answer != null;
+    }
+
+    boolean failsAs(Failure.Kind kind) {
+        return failure != null && failure.kind() == kind;
+    }
+
+    /** Tells whether it is known to be stopped, or an operator has taken it out. Silence shows neither. */
+    boolean isGone() {
+        return failsAs(Failure.Kind.STOPPED) || (drained && failsAs(Failure.Kind.RESTING));
+    }
+
+    /** Tells whether it was first seen in its present role after the other's last answer. */
+    boolean tookRoleAfter(Sighting other) {
+        return Objects.requireNonNull(firstInRole).wasAskedAfter(other.answer());
     }
 
     Answer answer() {

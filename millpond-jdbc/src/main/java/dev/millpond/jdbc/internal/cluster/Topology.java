@@ -58,7 +58,7 @@ final class Topology {
         get(name).answered(answer);
     }
 
-    void failed(String name, String why) {
+    void failed(String name, Failure why) {
         get(name).failure = why;
         get(name).heard = true;
     }
@@ -67,7 +67,7 @@ final class Topology {
     void silent(String name) {
         Sighting server = get(name);
         if (server.failure == null) {
-            server.failure = "it has been silent for over " + PoolClock.describe(SILENCE);
+            server.failure = Failure.silentFor(SILENCE);
         }
     }
 
@@ -77,7 +77,7 @@ final class Topology {
 
     /** Notes that a server is no longer asked, until it is resumed. */
     void resting(String name) {
-        failed(name, "it is drained");
+        failed(name, Failure.RESTING);
     }
 
     /** Notes that a server is asked again. Anything may have become of it. */
@@ -158,7 +158,7 @@ final class Topology {
             return plain(server, State.DRAINED, "it is drained");
         }
         if (server.failure != null) {
-            return plain(server, State.DOWN, server.failure);
+            return plain(server, State.DOWN, server.failure.message());
         }
         if (!server.answers() || starting) {
             return plain(server, State.STARTING, server.answers() ? outcome.why() : UNHEARD);
@@ -169,6 +169,10 @@ final class Topology {
         Sighting twin = election.twinOf(server, servers);
         if (twin != null) {
             return plain(server, State.REFUSED, "it is the same server as " + twin.name);
+        }
+        String wrongDatabase = election.whyWrongDatabase(server, servers);
+        if (wrongDatabase != null) {
+            return plain(server, State.REFUSED, wrongDatabase);
         }
         Sighting primary = outcome.primary();
         if (server.equals(primary)) {
@@ -197,14 +201,13 @@ final class Topology {
         if (!primary.logsWrites()) {
             return plain(replica, State.REFUSED, "the primary keeps no binary log");
         }
-        Following following = replica.following;
-        if (!following.follows()) {
-            if (following.strayed()) {
-                return plain(
-                        replica,
-                        State.REFUSED,
-                        "it has transactions that the primary lacks, so it is of another cluster or follows a former primary");
-            }
+        if (replica.following.state() == Following.State.STRAYED) {
+            return plain(
+                    replica,
+                    State.REFUSED,
+                    "it has transactions that the primary lacks, so it is of another cluster or follows a former primary");
+        }
+        if (replica.following.state() == Following.State.UNPROVEN) {
             return replica.report().timeline() == primary.timeline()
                     ? plain(replica, State.STARTING, "it has not been compared with the primary yet")
                     : plain(replica, State.LAGGING, "it has not shown that it follows timeline " + primary.timeline());

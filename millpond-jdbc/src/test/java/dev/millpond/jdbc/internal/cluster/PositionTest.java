@@ -20,12 +20,12 @@ class PositionTest {
     private static final long SEGMENT = 16 << 20;
 
     private static Report postgres(String era, long lsn) {
-        return new Report("", Set.of(), true, 1, era, new Lsn(lsn), new Lsn(lsn), true);
+        return new Report("", "", Set.of(), true, 1, era, new Lsn(lsn), new Lsn(lsn), true);
     }
 
     private static Report mariadb(boolean writable, String applied, String logged) {
         List<Gtid> done = Gtid.parse(applied);
-        return Replication.report("db", writable ? 1 : 2, 0, writable, true, done, done, Gtid.parse(logged));
+        return Replication.report("db", "", writable ? 1 : 2, 0, writable, true, done, done, Gtid.parse(logged));
     }
 
     @ParameterizedTest

@@ -10,6 +10,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millpond.jdbc.ServerStats.State;
 import dev.millpond.jdbc.internal.cluster.Gtids.Gtid;
+import java.net.ConnectException;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -35,13 +37,13 @@ class TopologyTest {
 
     private static Report postgres(String identity, String cluster, boolean writable, long timeline, long lsn) {
         Lsn at = new Lsn(lsn);
-        return new Report(identity, Set.of(cluster), writable, timeline, cluster + timeline, at, at, true);
+        return new Report(identity, "shop", Set.of(cluster), writable, timeline, cluster + timeline, at, at, true);
     }
 
     /** Its {@code server_id} is 1 for a, 2 for b, and so on. */
     private static Report mariadb(String name, boolean writable, String applied, String logged) {
         List<Gtid> done = Gtid.parse(applied);
-        return Replication.report(name, name.charAt(0) - 'a' + 1, 0, writable, true, done, done, Gtid.parse(logged));
+        return Replication.report(name, "shop", name.charAt(0) - 'a' + 1, 0, writable, true, done, done, Gtid.parse(logged));
     }
 
     private void says(String name, Report report) {
@@ -67,7 +69,12 @@ class TopologyTest {
     }
 
     private void fails(String name) {
-        topology.failed(name, "refused");
+        topology.failed(name, Failure.of(new SQLException("failed", new ConnectException("Connection timed out"))));
+        pass(0);
+    }
+
+    private void stops(String name) {
+        topology.failed(name, Failure.of(new SQLException("failed", new ConnectException("Connection refused"))));
         pass(0);
     }
 
@@ -237,7 +244,7 @@ class TopologyTest {
         void whatThePrimaryHasNotFlushedIsNoLagButCoversNoWrite() {
             healthyPostgres();
             long before = round;
-            says("a", new Report("a", Set.of("ours"), true, 1, "ours1", new Lsn(180), new Lsn(100), true));
+            says("a", new Report("a", "shop", Set.of("ours"), true, 1, "ours1", new Lsn(180), new Lsn(100), true));
             pass(10_000);
             standby("b", 1, 100);
             assertThat(state("b")).isEqualTo(SERVING);
@@ -299,7 +306,7 @@ class TopologyTest {
         @Test
         void aPrimaryWithoutABinaryLogHasNoReplicas() {
             List<Gtid> applied = Gtid.parse("0-2-100");
-            says("a", Replication.report("a", 1, 0, true, false, applied, applied, List.of()));
+            says("a", Replication.report("a", "shop", 1, 0, true, false, applied, applied, List.of()));
             readOnly("b", "0-2-100");
             fails("c");
             assertThat(primary()).isEqualTo("a");
@@ -346,6 +353,24 @@ class TopologyTest {
             primary("b", 2, 148);
             primary("c", 2, 148);
             assertThat(view.whyNoPrimary()).startsWith("b and c all take writes");
+        }
+
+        @Test
+        void aCopyThatStartedAsAPrimaryGetsNoWritesWhenTheRealOneStalls() {
+            primary("b", 1, 100);
+            primary("a", 1, 200);
+            topology.silent("a");
+            primary("b", 1, 100);
+            assertThat(primary()).isEqualTo("none");
+        }
+
+        @Test
+        void aDeposedPrimaryIsNotTakenBackForItsHigherNumbers() {
+            fails("a");
+            primary("b", 2, 148);
+            primary("a", 1, 9000);
+            says("b", postgres("b again", "ours", false, 1, 100));
+            assertThat(primary()).isEqualTo("none");
         }
 
         @Test
@@ -465,7 +490,74 @@ class TopologyTest {
         void aPromotedServerThatGoesSilentStillCounts() {
             writable("b", "0-1-100");
             fails("b");
-            assertThat(view.whyNoPrimary()).startsWith("b began to take writes beside a, and no longer answers");
+            assertThat(view.whyNoPrimary()).startsWith("a and b all take writes");
+        }
+
+        private void bothTakeWrites() {
+            writable("b", "0-1-100");
+            writable("a", "0-1-105");
+        }
+
+        @Test
+        void aStallDoesNotSettleWhichOfTwoIsThePrimary() {
+            bothTakeWrites();
+            topology.silent("a");
+            writable("b", "0-1-100");
+            assertThat(primary()).isEqualTo("none");
+            fails("a");
+            assertThat(primary()).isEqualTo("none");
+            readOnly("b", "0-1-100");
+            assertThat(primary()).isEqualTo("a");
+        }
+
+        @Test
+        void aPromotionThatComesBeforeTheSilenceIsNoticedIsFollowed() {
+            writable("b", "0-1-100");
+            topology.silent("a");
+            pass(0);
+            assertThat(primary()).isEqualTo("b");
+        }
+
+        @Test
+        void stoppingTheRivalSettlesItForGood() {
+            bothTakeWrites();
+            stops("b");
+            assertThat(primary()).isEqualTo("a");
+            writable("b", "0-1-100");
+            assertThat(primary()).isEqualTo("a");
+        }
+
+        @Test
+        void stoppingTheOldPrimarySettlesIt() {
+            bothTakeWrites();
+            stops("a");
+            assertThat(primary()).isEqualTo("b");
+        }
+
+        @Test
+        void drainingOneSettlesItButDrainingTheDataSourceDoesNot() {
+            bothTakeWrites();
+            topology.resting("a");
+            pass(0);
+            assertThat(primary()).isEqualTo("none");
+            topology.setDrained("a", true);
+            pass(0);
+            assertThat(primary()).isEqualTo("b");
+        }
+
+        @Test
+        void takingOneOffTheListSettlesIt() {
+            bothTakeWrites();
+            topology.list(List.of("a", "c"));
+            pass(0);
+            assertThat(primary()).isEqualTo("a");
+        }
+
+        @Test
+        void aPrimaryWhoseLogIsResetKeepsTheWrites() {
+            writable("a", "");
+            assertThat(primary()).isEqualTo("a");
+            assertThat(state("b")).isEqualTo(REFUSED);
         }
 
         @Test
@@ -536,7 +628,13 @@ class TopologyTest {
                 for (int step = 0; step < 30; step++) {
                     String name = names.get(random.nextInt(3));
                     switch (random.nextInt(3)) {
-                        case 0 -> fails(name);
+                        case 0 -> {
+                            if (random.nextBoolean()) {
+                                fails(name);
+                            } else {
+                                stops(name);
+                            }
+                        }
                         case 1 -> {
                             claiming.removeIf(name::equals);
                             stale.removeIf(name::equals);
@@ -623,6 +721,30 @@ class TopologyTest {
         }
 
         @Test
+        void aReplicaThatHasNotAppliedTheFirstWriteOnlyLags() {
+            writable("a", "");
+            readOnly("b", "");
+            readOnly("c", "");
+            writable("a", "0-1-1");
+            assertThat(state("b")).isEqualTo(SERVING);
+            pass(2001);
+            readOnly("b", "");
+            assertThat(state("b")).isEqualTo(LAGGING);
+        }
+
+        @Test
+        void anotherDatabaseGetsNoReadsAndAfterAPromotionNoWrites() {
+            healthyPostgres();
+            Lsn at = new Lsn(100);
+            says("b", new Report("b", "other", Set.of("ours"), false, 1, "", at, at, true));
+            assertThat(state("b")).isEqualTo(REFUSED);
+            assertThat(standing("b").why()).isEqualTo("its URL leads to the database 'other', and that of a to 'shop'");
+
+            says("b", new Report("b", "other", Set.of("ours"), true, 2, "ours2", at, at, true));
+            assertThat(view.whyNoPrimary()).startsWith("b takes writes, but its URL leads to the database 'other'");
+        }
+
+        @Test
         void oneServerUnderTwoNamesIsNoConflict() {
             primary("a", 1, 100);
             says("b", postgres("a", "ours", true, 1, 100));
@@ -631,6 +753,8 @@ class TopologyTest {
             assertThat(standing("b").why()).isEqualTo("it is the same server as a");
 
             fails("a");
+            assertThat(primary()).isEqualTo("b");
+            fails("b");
             assertThat(primary()).isEqualTo("b");
         }
     }
