@@ -33,6 +33,9 @@ class ReplicaFaultTest extends ReplicaTestBase {
         MillpondDataSource pool = withOneReplica(kind);
         pool.setClock(clock);
         pool.setMaxReplicaLag(2000);
+        if (kind == Db.POSTGRES) {
+            startLogPage();
+        }
         servers.first().awaitCaughtUp();
         started(pool);
         try (Connection open = servers.primary().connect()) {
@@ -47,6 +50,71 @@ class ReplicaFaultTest extends ReplicaTestBase {
                 assertThat(server(pool, servers.first().port()).state()).isEqualTo(State.SERVING);
             }
         }
+    }
+
+    /** Afterwards a small insert fills no page of the log, and so is not flushed. */
+    private void startLogPage() throws SQLException {
+        insert(servers.primary());
+        servers.primary().execute("SELECT pg_switch_wal()");
+    }
+
+    @Test
+    void aCommitJustBeforeAFlushOfWholePagesCountsAsLag() throws SQLException {
+        MillpondDataSource pool = withOneReplica(Db.POSTGRES);
+        pool.setClock(clock);
+        pool.setMaxReplicaLag(200);
+        pause(servers.first());
+        started(pool);
+        try (Connection open = servers.primary().connect()) {
+            insert(open);
+            open.setAutoCommit(false);
+            Sql.execute(open, "SELECT pg_logical_emit_message(true, 'filler', repeat('x', 20000))");
+            String unflushed = "SELECT pg_current_wal_insert_lsn() - pg_current_wal_flush_lsn() < 8192";
+            eventually(() -> servers.primary().query(unflushed).equals("t"));
+
+            // One sample of the primary, and one later answer of the replica.
+            eventually(() -> !pool.consistencyToken().toString().equals("1.primary"));
+            clock.advance(Duration.ofMillis(500));
+            awaitState(pool, servers.first().port(), State.LAGGING);
+        }
+    }
+
+    @Test
+    void aPrimaryThatRefusesItsProbeKeepsItsWritesAndTakesTheReads() throws SQLException {
+        use(Db.POSTGRES);
+        MillpondDataSource pool = routed(servers.primary().port(), servers.first().port());
+        pool.setMaxReplicaLag(200);
+        started(pool);
+        insert(pool);
+        String role = "ALTER ROLE " + Replicated.USER + " CONNECTION LIMIT ";
+        afterwards(() -> {
+            servers.primary().execute(role + "-1");
+            servers.first().awaitCaughtUp();
+            servers.second().awaitCaughtUp();
+        });
+        servers.primary().execute(role + "1");
+        eventually(() -> {
+            servers.primary()
+                    .execute("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE query LIKE 'WITH role%'");
+            return server(pool, servers.primary().port()).reason().orElse("").contains("too many connections");
+        });
+
+        eventually(() -> {
+            insert(pool);
+            return server(pool, servers.first().port()).reason().orElse("").contains("cannot be measured");
+        });
+        assertThat(readsFrom(pool)).isEqualTo(servers.primary().port());
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRES", "MARIADB"})
+    void aReplicaWhoseUrlNamesAnotherDatabaseIsRefused(Db kind) throws SQLException {
+        MillpondDataSource pool = withOneReplica(kind);
+        String other = kind == Db.POSTGRES ? "template1" : "information_schema";
+        pool.setReplicas(List.of(url(servers.first().port()).replaceFirst("(:\\d+/)\\w+", "$1" + other)));
+        pool.start();
+        awaitState(pool, servers.first().port(), State.REFUSED);
+        assertThat(server(pool, servers.first().port()).reason().orElseThrow()).contains("'" + other + "'");
     }
 
     @ParameterizedTest

@@ -49,6 +49,10 @@ final class Cluster {
     @GuardedBy("this")
     private @Nullable String writer;
 
+    /** The primary's count of writers at the first tick that found it down; -1 while it is not. */
+    @GuardedBy("this")
+    private long writersWhenDown = -1;
+
     // Written under the lock.
     private volatile Routes routes = Routes.none();
     private volatile boolean hasConnected;
@@ -160,21 +164,40 @@ final class Cluster {
     }
 
     synchronized void tick(long now, long pausedNanos) {
-        boolean silence = false;
+        boolean isNews = noteUnseenWrites();
         for (Server server : servers) {
             server.tick(now);
             Schedule schedule = server.schedule;
             schedule.startedAt += schedule.running ? pausedNanos : 0;
             if (schedule.running && now - schedule.startedAt >= Topology.SILENCE) {
                 topology.silent(server.name);
-                silence = true;
+                isNews = true;
             }
         }
-        if (silence || routes.view.starting()) {
+        if (isNews || routes.view.starting()) {
             publish();
         }
         redirectWaiters();
         askThoseDue(now);
+    }
+
+    /** A dead primary lends nothing, so one that lends while it is down still takes writes. */
+    @GuardedBy("this")
+    private boolean noteUnseenWrites() {
+        Standing primary = routes.view.primary();
+        if (primary == null || primary.state() != State.DOWN) {
+            writersWhenDown = -1;
+            return false;
+        }
+        long writers = Objects.requireNonNull(routes.primaryServer()).writes.sum();
+        if (writersWhenDown < 0) {
+            writersWhenDown = writers;
+        }
+        if (writers == writersWhenDown) {
+            return false;
+        }
+        topology.wroteUnseen();
+        return true;
     }
 
     @GuardedBy("this")

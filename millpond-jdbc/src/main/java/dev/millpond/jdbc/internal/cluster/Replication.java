@@ -55,7 +55,9 @@ enum Replication {
                 }
                 long timeline = Long.parseLong(row.getString(5).substring(0, 8), 16);
                 Lsn end = Lsn.ofInsert(row.getLong(6), row.getLong(8), row.getLong(9));
-                Lsn flushed = Lsn.ofFlush(row.getLong(7), end, row.getLong(8));
+                // A flush of whole pages may end inside a record, which no standby can replay yet. That counts as
+                // lag, since a commit may lie just before it.
+                Lsn flushed = new Lsn(Math.min(row.getLong(7), end.offset()));
                 return new Report(
                         identity, database, Set.of(cluster), true, timeline, cluster + "/" + timeline, end, flushed, true);
             }

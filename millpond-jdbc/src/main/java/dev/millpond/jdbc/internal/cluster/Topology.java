@@ -12,6 +12,8 @@ final class Topology {
     static final long SILENCE = 1_000_000_000;
 
     private static final String UNHEARD = "it has not answered yet";
+    private static final String UNMEASURED =
+            "its lag cannot be measured, since the primary takes writes but does not answer its probe";
 
     private final Election election = new Election();
     private List<Sighting> servers = List.of();
@@ -25,6 +27,9 @@ final class Topology {
     private History history = new History();
     private @Nullable Answer firstSample;
     private @Nullable Answer sample;
+
+    /** Whether the primary has served a writer since that sample, while its probe went unanswered. */
+    private boolean wroteUnseen;
 
     /** Sets the servers, and keeps what it knows of those that stay. */
     void list(List<String> names) {
@@ -71,6 +76,11 @@ final class Topology {
         }
     }
 
+    /** Notes that the primary's pool has lent to a writer, although its probe gets no answer. */
+    void wroteUnseen() {
+        wroteUnseen = true;
+    }
+
     void setDrained(String name, boolean drained) {
         get(name).drained = drained;
     }
@@ -107,7 +117,7 @@ final class Topology {
         }
         judgeFollowers(primary);
         List<Standing> standings = servers.stream()
-                .map(server -> standingOf(server, outcome, maxLag))
+                .map(server -> standingOf(server, outcome, now, maxLag))
                 .toList();
         Standing writer = primary == null ? null : standings.get(servers.indexOf(primary));
         return new View(standings, writer, outcome.why(), starting, sample);
@@ -129,6 +139,7 @@ final class Topology {
         }
         history.add(next);
         sample = next;
+        wroteUnseen = false;
     }
 
     private void judgeFollowers(@Nullable Sighting primary) {
@@ -153,7 +164,7 @@ final class Topology {
                 .toList();
     }
 
-    private Standing standingOf(Sighting server, Election.Outcome outcome, long maxLag) {
+    private Standing standingOf(Sighting server, Election.Outcome outcome, long now, long maxLag) {
         if (server.drained) {
             return plain(server, State.DRAINED, "it is drained");
         }
@@ -182,7 +193,12 @@ final class Topology {
             String why = primary == null ? outcome.why() : "it takes writes, but " + primary.name + " has replaced it";
             return plain(server, State.REFUSED, why);
         }
-        return sample == null ? standingAmongReplicas(server) : standingOfReplica(server, sample.report(), maxLag);
+        if (sample == null) {
+            return standingAmongReplicas(server);
+        }
+        Standing standing = standingOfReplica(server, sample.report(), maxLag);
+        boolean isBlind = wroteUnseen && primary != null && !primary.isGone() && now - sample.received() > maxLag;
+        return isBlind && standing.servesReads() ? plain(server, State.LAGGING, UNMEASURED) : standing;
     }
 
     /** With no primary to measure them by, the replicas that have come furthest serve. */

@@ -35,14 +35,6 @@ class PositionTest {
     }
 
     @Test
-    void aFlushOfWholePagesMayEndInsideARecord() {
-        Lsn end = new Lsn(100 * PAGE + 500);
-        assertThat(Lsn.ofFlush(100 * PAGE, end, PAGE).offset()).isLessThan(96 * PAGE);
-        assertThat(Lsn.ofFlush(100 * PAGE + 80, end, PAGE).offset()).isEqualTo(100 * PAGE + 80);
-        assertThat(Lsn.ofFlush(100 * PAGE, new Lsn(100 * PAGE), PAGE).offset()).isEqualTo(100 * PAGE);
-    }
-
-    @Test
     void aReplicaMustReachEveryDomain() {
         Position primary = mariadb(true, "", "0-1-10,5-1-3").position();
         assertThat(mariadb(false, "0-1-11", "").position().reaches(primary)).isFalse();

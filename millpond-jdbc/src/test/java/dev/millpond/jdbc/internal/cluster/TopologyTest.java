@@ -273,6 +273,33 @@ class TopologyTest {
         }
 
         @Test
+        void replicasAreOutWhileAPrimaryThatCannotBeAskedTakesWrites() {
+            healthyPostgres();
+            fails("a");
+            topology.wroteUnseen();
+            pass(2000);
+            assertThat(state("b")).isEqualTo(SERVING);
+            pass(1);
+            assertThat(standing("b").why()).startsWith("its lag cannot be measured");
+            assertThat(primary()).isEqualTo("a");
+
+            primary("a", 1, 100);
+            fails("a");
+            pass(60_000);
+            assertThat(state("b")).isEqualTo(SERVING);
+        }
+
+        @Test
+        void theyServeAgainWhenThatPrimaryStops() {
+            healthyPostgres();
+            fails("a");
+            topology.wroteUnseen();
+            pass(60_000);
+            stops("a");
+            assertThat(state("b")).isEqualTo(SERVING);
+        }
+
+        @Test
         void silenceAndADrainTakeAReplicaOut() {
             healthyPostgres();
             topology.silent("b");
