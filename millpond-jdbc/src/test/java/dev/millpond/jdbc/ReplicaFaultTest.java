@@ -338,6 +338,49 @@ class ReplicaFaultTest extends ReplicaTestBase {
     }
 
     @Test
+    void aRefusedProbeTriesAgainOnceThePoolHasLoggedIn() throws SQLException {
+        MillpondDataSource pool = withOneReplica(Db.POSTGRES);
+        pool.setClock(clock);
+        pool.setMaximumPoolSize(2);
+        pool.setMinimumIdle(1);
+        servers.first().awaitCaughtUp();
+        started(pool);
+        DatabaseEngine primary = servers.primary();
+        String alter = "ALTER ROLE " + Replicated.USER + " PASSWORD ";
+        try {
+            primary.execute(alter + "'another'");
+            eventually(() -> {
+                primary.execute("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE query LIKE 'WITH role%'");
+                pool.consistencyToken(); // It has the primary asked.
+                return server(pool, primary.port()).reason().orElse("").contains("password authentication failed");
+            });
+        } finally {
+            primary.execute(alter + "'" + Replicated.PASSWORD + "'");
+            servers.first().awaitCaughtUp();
+            servers.second().awaitCaughtUp();
+        }
+
+        for (Connection writer : borrow(pool, 2)) {
+            insert(writer);
+        }
+        eventually(() -> !pool.consistencyToken().toString().equals("1.primary"));
+    }
+
+    @Test
+    void aReadThatWaitsForNewerAnswersHasTheServersAskedEarly() throws SQLException {
+        MillpondDataSource pool = withOneReplica(Db.MARIADB);
+        pool.setClock(clock);
+        servers.first().awaitCaughtUp();
+        started(pool);
+        insert(pool);
+        servers.first().awaitCaughtUp();
+        assertThat(readsFrom(pool)).isEqualTo(servers.primary().port());
+
+        clock.advance(Duration.ofMillis(20)); // Less than a tick.
+        awaitReadsFrom(pool, servers.first().port());
+    }
+
+    @Test
     void aWrongPasswordFailsAtOnceIsNotRetriedAndIsNotShown() throws SQLException {
         use(Db.POSTGRES);
         FaultProxy proxy = proxyTo(servers.first());

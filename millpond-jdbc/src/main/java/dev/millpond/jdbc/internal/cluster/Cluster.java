@@ -19,6 +19,9 @@ final class Cluster {
     /** How long probes stay frequent after the last write. */
     private static final long BUSY = 1_000_000_000;
 
+    /** The least time from any probe to one that a reader asks for. */
+    private static final long READERS_GAP = 20_000_000;
+
     private final PoolRuntime runtime;
     private final Freshness freshness;
 
@@ -56,12 +59,14 @@ final class Cluster {
     // Written under the lock.
     private volatile Routes routes = Routes.none();
     private volatile boolean hasConnected;
+    private volatile long lastAskedAt;
     private volatile @Nullable SQLException firstServersFailure;
 
     Cluster(PoolRuntime runtime, Freshness freshness) {
         this.runtime = runtime;
         this.freshness = freshness;
         this.wantedAt = runtime.clock().now();
+        this.lastAskedAt = wantedAt;
     }
 
     Routes routes() {
@@ -155,10 +160,30 @@ final class Cluster {
         }
     }
 
+    /** Asks early if a read has gone to the primary only for want of newer answers, so that the next need not. */
+    void noteRoute(Routes.Route route, Need need, long now) {
+        if (!route.isReplica() && routes.awaitsProbe(need) && now - lastAskedAt >= READERS_GAP) {
+            askThoseServing(now);
+        }
+    }
+
+    private synchronized void askThoseServing(long now) {
+        if (now - lastAskedAt >= READERS_GAP) {
+            lastAskedAt = now;
+            List<Standing> standings = routes.view.servers();
+            for (int i = 0; i < standings.size(); i++) {
+                if (standings.get(i).state() == State.SERVING) {
+                    askIfDue(routes.servers.get(i), now, true);
+                }
+            }
+        }
+    }
+
     /** Sends no more work to a server until it has been asked again. */
     synchronized void doubt(Server server) {
-        if (servers.contains(server) && !server.schedule.resting) {
-            server.doubtedUntil = freshness.lastRound() + 1;
+        if (!closed && servers.contains(server) && !server.schedule.resting) {
+            server.schedule.doubt(freshness.lastRound() + 1, runtime.clock().now());
+            publish();
             hurry(server);
         }
     }
@@ -169,10 +194,7 @@ final class Cluster {
             server.tick(now);
             Schedule schedule = server.schedule;
             schedule.startedAt += schedule.running ? pausedNanos : 0;
-            if (schedule.running && now - schedule.startedAt >= Topology.SILENCE) {
-                topology.silent(server.name);
-                isNews = true;
-            }
+            isNews |= schedule.running && topology.waited(server.name, now - schedule.startedAt);
         }
         if (isNews || routes.view.starting()) {
             publish();
@@ -223,6 +245,7 @@ final class Cluster {
             schedule.running = true;
             schedule.urgent = false;
             schedule.startedAt = now;
+            lastAskedAt = now;
             runtime.execute(() -> ask(server, isLast));
         }
     }
@@ -256,8 +279,7 @@ final class Cluster {
     private synchronized void record(
             Server server, long round, @Nullable Answer answer, @Nullable SQLException failure, boolean wasLast) {
         Schedule schedule = server.schedule;
-        schedule.running = false;
-        schedule.failed = answer == null;
+        schedule.noteEnd(round, answer != null, wasLast, runtime.clock().now());
         if (closed || !servers.contains(server)) {
             return;
         }
@@ -276,13 +298,6 @@ final class Cluster {
             wakeIfResumed(server);
         }
         publish();
-        if (round >= server.doubtedUntil || wasLast) {
-            boolean wasDoubted = server.isDoubted();
-            server.doubtedUntil = 0;
-            if (wasDoubted) {
-                publish(); // For those who saw the new routes while the doubt still stood.
-            }
-        }
         if (schedule.urgent) {
             askIfDue(server, runtime.clock().now(), false);
         }
@@ -358,7 +373,7 @@ final class Cluster {
     private boolean report(Routes before, Routes next) {
         boolean changed = !before.servers.equals(next.servers);
         String why = next.view.whyNoPrimary();
-        if (!why.equals(before.view.whyNoPrimary())) {
+        if (!why.equals(before.view.whyNoPrimary()) || before.view.starting() != next.view.starting()) {
             changed = true;
             if (!why.isEmpty() && !next.view.starting()) {
                 log(Level.WARNING, "there is no primary, so writes wait: " + why);
@@ -371,23 +386,15 @@ final class Cluster {
             Standing was = at < 0 ? null : before.view.servers().get(at);
             if (was == null || was.state() != now.state() || was.role() != now.role()) {
                 changed = true;
-                report(server, was == null ? State.STARTING : was.state(), now);
+                tellPool(server, was == null ? State.STARTING : was.state(), now.state());
             }
+            server.stateLog.note(now, runtime.clock().now(), this::log);
         }
         return changed;
     }
 
-    private void report(Server server, State was, Standing now) {
-        switch (now.state()) {
-            case STARTING -> {}
-            case SERVING ->
-                log(
-                        Level.INFO,
-                        now.name() + " serves as " + (now.role() == Role.PRIMARY ? "the primary" : "a replica"));
-            case DRAINED -> log(Level.INFO, now.name() + " is drained");
-            default -> log(Level.WARNING, now.name() + " is out: " + now.why());
-        }
-        if (now.state() == State.DOWN) {
+    private static void tellPool(Server server, State was, State now) {
+        if (now == State.DOWN) {
             server.pool.suspectAll();
         } else if (was == State.DOWN) {
             server.endStall();

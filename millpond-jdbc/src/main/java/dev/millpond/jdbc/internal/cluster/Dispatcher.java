@@ -71,6 +71,7 @@ final class Dispatcher {
                 awaitRoute(connection, need, start, timeout);
                 continue;
             }
+            cluster.noteRoute(route, need, now);
             Claim claim = new Claim(route, need, connection.workload, now, timeout);
             boolean served = false;
             try {

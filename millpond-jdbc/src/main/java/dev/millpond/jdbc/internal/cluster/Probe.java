@@ -40,6 +40,9 @@ final class Probe {
     /** The identity that a connection of the pool has met, where the probe had met another. */
     private volatile @Nullable String stranger;
 
+    /** Whether the pool has logged in since the probe last tried, so that a refusal is out of date. */
+    private volatile boolean loginWorks;
+
     private volatile boolean closed;
 
     // Only for the thread that asks.
@@ -92,6 +95,10 @@ final class Probe {
 
     void renew() {
         outdated = true;
+    }
+
+    void noteLogin() {
+        loginWorks = true;
     }
 
     void noteStranger(String identity) {
@@ -149,9 +156,10 @@ final class Probe {
     }
 
     private Session connect() throws SQLException {
-        if (refusal != null && clock.nanoTime() - refusedAt < LOGIN_PAUSE && !factory.hasNewLogin()) {
+        if (refusal != null && clock.nanoTime() - refusedAt < LOGIN_PAUSE && !loginWorks && !factory.hasNewLogin()) {
             throw refusal;
         }
+        loginWorks = false;
         refusal = null;
         Session fresh;
         try {

@@ -39,7 +39,7 @@ final class Routes {
         this.primaryAnswers = view.primary() != null && view.primary().state() == State.SERVING;
         this.era = view.sample() == null ? -1 : Token.eraOf(view.sample().report());
         this.replicas = IntStream.range(0, view.servers().size())
-                .filter(i -> view.servers().get(i).servesReads())
+                .filter(i -> view.servers().get(i).servesReads() && !servers.get(i).schedule.isDoubted())
                 .mapToObj(i -> replica(servers.get(i), view.servers().get(i)))
                 .toArray(Route[]::new);
     }
@@ -49,12 +49,15 @@ final class Routes {
         return new Route(server, standing.report(), true, progress == null ? 0 : progress.covered());
     }
 
+    /** Leaves out the servers that are doubted. The caller holds the cluster's lock. */
     static Routes of(View view, List<Server> servers) {
         Standing writer = view.primary();
-        Route primary = writer == null || writer.state() == State.DRAINED
-                ? null
-                : new Route(servers.get(view.servers().indexOf(writer)), writer.report(), false, 0);
-        return new Routes(view, servers, primary);
+        if (writer == null || writer.state() == State.DRAINED) {
+            return new Routes(view, servers, null);
+        }
+        Server server = servers.get(view.servers().indexOf(writer));
+        return new Routes(
+                view, servers, server.schedule.isDoubted() ? null : new Route(server, writer.report(), false, 0));
     }
 
     /** Stands in until the servers are listed. */
@@ -100,7 +103,7 @@ final class Routes {
                 return replica;
             }
         }
-        return primary == null || primary.server.isDoubted() ? null : primary;
+        return primary;
     }
 
     private @Nullable Route leastLoaded(Need need, boolean evenIfStalled) {
@@ -122,7 +125,7 @@ final class Routes {
     }
 
     private boolean suits(Route replica, Need need) {
-        if (replica.covered < need.round() || replica.server.isDoubted()) {
+        if (replica.covered < need.round()) {
             return false;
         }
         for (int i = 0; i < need.tokens().size(); i++) {
@@ -131,6 +134,18 @@ final class Routes {
             }
         }
         return true;
+    }
+
+    /** Tells whether a replica serves that is not yet known to have the reader's finished writes. */
+    boolean awaitsProbe(Need need) {
+        if (need.takesReplica() && need.round() != Long.MAX_VALUE) {
+            for (Route replica : replicas) {
+                if (replica.covered < need.round()) {
+                    return true;
+                }
+            }
+        }
+        return false;
     }
 
     /** Tells whether a borrower that has that server, or waits for it, has no reason but load to choose again. */

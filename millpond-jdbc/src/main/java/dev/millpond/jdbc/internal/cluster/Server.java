@@ -43,6 +43,7 @@ final class Server {
     final String name;
     final ConnectionPool pool;
     final Schedule schedule = new Schedule();
+    final StateLog stateLog = new StateLog();
     final ReadPermits readPermits = new ReadPermits();
 
     /** Its holders and waiters. */
@@ -56,9 +57,6 @@ final class Server {
 
     /** Whether an operator has taken it out. */
     volatile boolean drained;
-
-    /** It gets no work until a probe of at least this number has ended; 0 when one has. */
-    volatile long doubtedUntil;
 
     private volatile boolean stalled;
     private volatile long stalledAt;
@@ -84,10 +82,6 @@ final class Server {
 
     int load() {
         return claims.size();
-    }
-
-    boolean isDoubted() {
-        return doubtedUntil != 0;
     }
 
     /** Tells whether its pool has lately failed to lend, whatever its probe says. */

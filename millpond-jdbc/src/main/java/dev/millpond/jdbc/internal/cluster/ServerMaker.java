@@ -57,9 +57,10 @@ final class ServerMaker {
         }
     }
 
-    private record Member(Address address, Cluster cluster) implements Membership {
+    private record Member(Address address, Probe probe, Cluster cluster) implements Membership {
         @Override
         public ServerSession study(Connection raw) throws SQLException {
+            probe.noteLogin();
             return address.replication().study(raw);
         }
 
@@ -124,7 +125,7 @@ final class ServerMaker {
             if (server == null) {
                 String name = template.name() + "/" + address.name();
                 Probe probe = new Probe(name, address, own, template.clock());
-                server = new Server(address.name(), start(name, own, new Member(address, cluster)), probe, now());
+                server = new Server(address.name(), start(name, own, new Member(address, probe, cluster)), probe, now());
             } else {
                 server.pool.reconfigure(own);
                 server.probe().use(own);

@@ -11,6 +11,9 @@ final class Topology {
     /** How long a probe may take before its server counts as silent. */
     static final long SILENCE = 1_000_000_000;
 
+    /** The same for a server's first probe, which has to load a driver and log in. */
+    static final long FIRST_SILENCE = 5_000_000_000L;
+
     private static final String UNHEARD = "it has not answered yet";
     private static final String UNMEASURED =
             "its lag cannot be measured, since the primary takes writes but does not answer its probe";
@@ -68,12 +71,14 @@ final class Topology {
         get(name).heard = true;
     }
 
-    /** Notes a probe that has taken too long, and may yet be answered. */
-    void silent(String name) {
+    /** Notes how long a probe has been running, and returns whether that is too long. */
+    boolean waited(String name, long nanos) {
         Sighting server = get(name);
-        if (server.failure == null) {
-            server.failure = Failure.silentFor(SILENCE);
+        long limit = server.heard ? SILENCE : FIRST_SILENCE;
+        if (nanos >= limit && server.failure == null) {
+            server.failure = Failure.silentFor(limit);
         }
+        return nanos >= limit;
     }
 
     /** Notes that the primary's pool has lent to a writer, although its probe gets no answer. */
@@ -120,7 +125,10 @@ final class Topology {
                 .map(server -> standingOf(server, outcome, now, maxLag))
                 .toList();
         Standing writer = primary == null ? null : standings.get(servers.indexOf(primary));
-        return new View(standings, writer, outcome.why(), starting, sample);
+        // The first primary may be a server that is slow to give its first answer. Replicas need not wait for it.
+        boolean awaitsPrimary =
+                sample == null && servers.stream().anyMatch(server -> !server.heard && server.failure == null);
+        return new View(standings, writer, outcome.why(), starting || awaitsPrimary, sample);
     }
 
     private void takeSample(Answer next) {

@@ -125,7 +125,7 @@ class TopologyTest {
 
         @Test
         void aSilentServerDelaysTheStartByOneSecondFromTheFirstAnswer() {
-            List.of("a", "b", "c").forEach(topology::silent);
+            List.of("a", "b", "c").forEach(name -> topology.waited(name, Topology.FIRST_SILENCE));
             pass(5000);
             primary("a", 1, 100);
             pass(999);
@@ -133,6 +133,21 @@ class TopologyTest {
             pass(1);
             assertThat(primary()).isEqualTo("a");
             assertThat(state("b")).isEqualTo(DOWN);
+        }
+
+        @Test
+        void aSlowFirstAnswerIsNoFaultWithinItsBound() {
+            standby("b", 1, 100);
+            standby("c", 1, 100);
+            topology.waited("a", 4999 * MILLIS);
+            pass(4999);
+            assertThat(List.of(state("a"), state("b"))).containsExactly(STARTING, SERVING);
+            assertThat(view.starting()).isTrue();
+
+            topology.waited("a", 5000 * MILLIS);
+            pass(1);
+            assertThat(state("a")).isEqualTo(DOWN);
+            assertThat(view.starting()).isFalse();
         }
 
         @Test
@@ -302,7 +317,7 @@ class TopologyTest {
         @Test
         void silenceAndADrainTakeAReplicaOut() {
             healthyPostgres();
-            topology.silent("b");
+            topology.waited("b", Topology.SILENCE);
             topology.setDrained("c", true);
             pass(0);
             assertThat(List.of(state("b"), state("c"))).containsExactly(DOWN, DRAINED);
@@ -386,7 +401,7 @@ class TopologyTest {
         void aCopyThatStartedAsAPrimaryGetsNoWritesWhenTheRealOneStalls() {
             primary("b", 1, 100);
             primary("a", 1, 200);
-            topology.silent("a");
+            topology.waited("a", Topology.SILENCE);
             primary("b", 1, 100);
             assertThat(primary()).isEqualTo("none");
         }
@@ -528,7 +543,7 @@ class TopologyTest {
         @Test
         void aStallDoesNotSettleWhichOfTwoIsThePrimary() {
             bothTakeWrites();
-            topology.silent("a");
+            topology.waited("a", Topology.SILENCE);
             writable("b", "0-1-100");
             assertThat(primary()).isEqualTo("none");
             fails("a");
@@ -540,7 +555,7 @@ class TopologyTest {
         @Test
         void aPromotionThatComesBeforeTheSilenceIsNoticedIsFollowed() {
             writable("b", "0-1-100");
-            topology.silent("a");
+            topology.waited("a", Topology.SILENCE);
             pass(0);
             assertThat(primary()).isEqualTo("b");
         }
