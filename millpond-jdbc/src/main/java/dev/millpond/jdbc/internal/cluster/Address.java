@@ -7,23 +7,26 @@ import dev.millpond.jdbc.internal.session.ConnectionSpec;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
  * One listed server.
  *
- * @param name its host and port, which hold no secret
- * @param url its URL, which may
+ * @param name its host and port, and its database if another entry has the same two; it holds no secret
+ * @param database what its URL calls the database
+ * @param url its URL, which may hold a secret
  */
-record Address(String name, String url, Replication replication) {
+record Address(String name, String database, String url, Replication replication) {
     private static final int MOST_REPLICAS = 64;
 
     private static final Pattern VENDOR = Pattern.compile("jdbc:(?:[\\w-]+:)*?(postgresql|mariadb|mysql)[:+].*");
 
     /** A mode between the vendor and the host, such as {@code loadbalance:}, is one for several hosts. */
     private static final Pattern ONE_HOST = Pattern.compile("jdbc:(?:[\\w-]+:)*?(?:postgresql|mariadb|mysql)://"
-            + "(?:[^/?@]*@)?(?<host>[\\w.-]+|\\[[\\p{XDigit}:.]+])(?::(?<port>\\d{1,5}))?(?:/[^?@]*)?(?:\\?.*)?");
+            + "(?:[^/?@]*@)?(?<host>[\\w.-]+|\\[[\\p{XDigit}:.]+])(?::(?<port>\\d{1,5}))?"
+            + "(?:/(?<database>[\\w.%-]*+)[^?@]*)?(?:\\?.*)?");
 
     /**
      * Returns the server of {@code url}, and then the replicas. An error quotes no URL.
@@ -48,12 +51,22 @@ record Address(String name, String url, Replication replication) {
                         ": " + next.name + " is another kind of database than ",
                         JdbcSettings.URL);
             }
-            if (all.stream().anyMatch(other -> other.name.equals(next.name))) {
+            if (all.stream().anyMatch(other -> other.longName().equalsIgnoreCase(next.longName()))) {
                 throw new SettingsException(JdbcSettings.REPLICAS, ": " + next.name + " is listed twice");
             }
             all.add(next);
         }
-        return all;
+        return all.stream().map(address -> address.namedAmong(all)).toList();
+    }
+
+    /** A proxy such as PgBouncer may offer several servers on one port, each as a database. */
+    private Address namedAmong(List<Address> all) {
+        boolean sharesPort = all.stream().filter(other -> other.name.equals(name)).count() > 1;
+        return sharesPort ? new Address(longName(), database, url, replication) : this;
+    }
+
+    private String longName() {
+        return name + "/" + database;
     }
 
     private static Address of(String url, Setting<?> setting, String which) {
@@ -71,7 +84,8 @@ record Address(String name, String url, Replication replication) {
         }
         Replication replication = vendor.group(1).equals("postgresql") ? Replication.POSTGRES : Replication.MARIADB;
         String port = parts.group("port") != null ? parts.group("port") : Integer.toString(replication.defaultPort);
-        return new Address(parts.group("host").toLowerCase(Locale.ROOT) + ":" + port, url, replication);
+        String name = parts.group("host").toLowerCase(Locale.ROOT) + ":" + port;
+        return new Address(name, Objects.requireNonNullElse(parts.group("database"), ""), url, replication);
     }
 
     @Override
