@@ -82,7 +82,8 @@ class ReplicaFaultTest extends ReplicaTestBase {
     @Test
     void aPrimaryThatRefusesItsProbeKeepsItsWritesAndTakesTheReads() throws SQLException {
         use(Db.POSTGRES);
-        MillpondDataSource pool = routed(servers.primary().port(), servers.first().port());
+        MillpondDataSource pool =
+                routed(servers.primary().port(), servers.first().port());
         pool.setMaxReplicaLag(200);
         started(pool);
         insert(pool);

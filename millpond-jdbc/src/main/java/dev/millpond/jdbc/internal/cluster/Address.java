@@ -61,7 +61,8 @@ record Address(String name, String database, String url, Replication replication
 
     /** A proxy such as PgBouncer may offer several servers on one port, each as a database. */
     private Address namedAmong(List<Address> all) {
-        boolean sharesPort = all.stream().filter(other -> other.name.equals(name)).count() > 1;
+        boolean sharesPort =
+                all.stream().filter(other -> other.name.equals(name)).count() > 1;
         return sharesPort ? new Address(longName(), database, url, replication) : this;
     }
 

@@ -1,7 +1,6 @@
 package dev.millpond.jdbc.internal.cluster;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import dev.millpond.jdbc.ServerStats.Role;
 import dev.millpond.jdbc.ServerStats.State;
 import dev.millpond.monitor.internal.PoolRuntime;
 import java.lang.System.Logger.Level;

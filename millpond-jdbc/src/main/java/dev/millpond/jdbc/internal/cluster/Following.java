@@ -46,7 +46,8 @@ final class Following {
             }
             state = State.STRAYED;
             received = report.shipped();
-        } else if (state == State.UNPROVEN && report.timeline() == primary.report().timeline()) {
+        } else if (state == State.UNPROVEN
+                && report.timeline() == primary.report().timeline()) {
             state = State.FOLLOWS;
         } else if (state != State.FOLLOWS && claim.round() > judgedRound && claim.wasAskedAfter(primarysFirst)) {
             if (!former.stream().allMatch(old -> old.wasAskedAfter(claim))) {

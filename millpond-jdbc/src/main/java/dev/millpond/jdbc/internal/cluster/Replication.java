@@ -51,7 +51,8 @@ enum Replication {
                 if (row.getBoolean(3)) {
                     Lsn replayed = new Lsn(row.getLong(6));
                     Lsn received = new Lsn(Math.max(replayed.offset(), row.getLong(7)));
-                    return new Report(identity, database, Set.of(cluster), false, row.getLong(4), "", replayed, received, true);
+                    return new Report(
+                            identity, database, Set.of(cluster), false, row.getLong(4), "", replayed, received, true);
                 }
                 long timeline = Long.parseLong(row.getString(5).substring(0, 8), 16);
                 Lsn end = Lsn.ofInsert(row.getLong(6), row.getLong(8), row.getLong(9));
@@ -59,7 +60,15 @@ enum Replication {
                 // lag, since a commit may lie just before it.
                 Lsn flushed = new Lsn(Math.min(row.getLong(7), end.offset()));
                 return new Report(
-                        identity, database, Set.of(cluster), true, timeline, cluster + "/" + timeline, end, flushed, true);
+                        identity,
+                        database,
+                        Set.of(cluster),
+                        true,
+                        timeline,
+                        cluster + "/" + timeline,
+                        end,
+                        flushed,
+                        true);
             }
         }
 

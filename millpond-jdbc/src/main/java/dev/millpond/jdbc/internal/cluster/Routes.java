@@ -39,7 +39,8 @@ final class Routes {
         this.primaryAnswers = view.primary() != null && view.primary().state() == State.SERVING;
         this.era = view.sample() == null ? -1 : Token.eraOf(view.sample().report());
         this.replicas = IntStream.range(0, view.servers().size())
-                .filter(i -> view.servers().get(i).servesReads() && !servers.get(i).schedule.isDoubted())
+                .filter(i -> view.servers().get(i).servesReads()
+                        && !servers.get(i).schedule.isDoubted())
                 .mapToObj(i -> replica(servers.get(i), view.servers().get(i)))
                 .toArray(Route[]::new);
     }

@@ -125,7 +125,8 @@ final class ServerMaker {
             if (server == null) {
                 String name = template.name() + "/" + address.name();
                 Probe probe = new Probe(name, address, own, template.clock());
-                server = new Server(address.name(), start(name, own, new Member(address, probe, cluster)), probe, now());
+                server =
+                        new Server(address.name(), start(name, own, new Member(address, probe, cluster)), probe, now());
             } else {
                 server.pool.reconfigure(own);
                 server.probe().use(own);

@@ -43,7 +43,8 @@ class TopologyTest {
     /** Its {@code server_id} is 1 for a, 2 for b, and so on. */
     private static Report mariadb(String name, boolean writable, String applied, String logged) {
         List<Gtid> done = Gtid.parse(applied);
-        return Replication.report(name, "shop", name.charAt(0) - 'a' + 1, 0, writable, true, done, done, Gtid.parse(logged));
+        return Replication.report(
+                name, "shop", name.charAt(0) - 'a' + 1, 0, writable, true, done, done, Gtid.parse(logged));
     }
 
     private void says(String name, Report report) {
@@ -663,6 +664,7 @@ class TopologyTest {
             for (int seed = 0; seed < 300; seed++) {
                 listThree();
                 healthyMariaDb();
+                writable("a", "0-1-101"); // Every primary has a transaction that the others miss.
                 Random random = new Random(seed);
                 List<String> claiming = new ArrayList<>(List.of("a"));
                 List<String> stale = new ArrayList<>();
