@@ -175,6 +175,9 @@ public final class Lender<T> {
         if (Thread.interrupted()) {
             throw new InterruptedException("Interrupted while waiting for pool " + entries.name());
         }
+        if (waiter.isRecalled()) {
+            throw new PoolRefusedException("A borrower was called away from pool " + entries.name(), null);
+        }
         return null;
     }
 
@@ -294,9 +297,7 @@ public final class Lender<T> {
             LockSupport.setCurrentBlocker(this); // Marks the thread as waiting here, for the deadlock report.
             entries.join(waiter, rejected);
             while (!waiter.isAnswered() && !waiter.gone) {
-                if (waiter.watched
-                        && !waiter.signalled
-                        && !Thread.currentThread().isInterrupted()) {
+                if (waiter.watched && !waiter.signalled && !givesUp(waiter)) {
                     LockSupport.park();
                 } else {
                     LockSupport.parkNanos(lookAround(waiter));
@@ -317,17 +318,18 @@ public final class Lender<T> {
         }
     }
 
-    /** Acts on a signal, a deadline or an interrupt, or else returns how long to park. */
+    private static boolean givesUp(Waiter<?> waiter) {
+        return Thread.currentThread().isInterrupted() || waiter.isRecalled();
+    }
+
+    /** Acts on a signal, a deadline, an interrupt or a recall, or else returns how long to park. */
     private long lookAround(Waiter<T> waiter) {
         long left = waiter.nanosLeft(clock.now());
         if (waiter.signalled) {
             waiter.signalled = false;
             entries.serve();
-        } else if (left <= 0 || Thread.currentThread().isInterrupted()) {
-            entries.leave(
-                    waiter,
-                    waiter.patience != Patience.CHECK_ONLY
-                            && !Thread.currentThread().isInterrupted());
+        } else if (left <= 0 || givesUp(waiter)) {
+            entries.leave(waiter, waiter.patience != Patience.CHECK_ONLY && !givesUp(waiter));
             waiter.gone = true;
         } else {
             return clock.sleepFor(left);

@@ -133,6 +133,11 @@ public final class Waiter<T> {
         return slot != null || verdict != null;
     }
 
+    public boolean isRecalled() {
+        Recall recall = request.recall();
+        return recall != null && recall.isSet();
+    }
+
     /** Wakes the waiter, once, to look for an idle slot itself. */
     public void signal() {
         if (!signalled) {
