@@ -241,10 +241,10 @@ class ReplicaFaultTest extends ReplicaTestBase {
         }
 
         pool.setConnectionTimeout(250);
-        assertThatExceptionOfType(SQLTransientConnectionException.class)
-                .isThrownBy(() -> readsFrom(pool))
-                .withMessageContaining("reads hold the 2 connections that they may have of the primary")
-                .withMessageContaining(name(proxy.port()) + ": it cannot be asked");
+        assertThatThrownBy(threads.submit(() -> readsFrom(pool))::get)
+                .hasCauseInstanceOf(SQLTransientConnectionException.class)
+                .hasMessageContaining("reads hold the 2 connections that they may have of the primary")
+                .hasMessageContaining(name(proxy.port()) + ": it cannot be asked");
         assertThat(pool.stats().timeouts()).isOne();
 
         pool.setConnectionTimeout(600_000);

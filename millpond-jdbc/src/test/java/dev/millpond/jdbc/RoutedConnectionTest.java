@@ -99,13 +99,14 @@ class RoutedConnectionTest extends ReplicaTestBase {
     }
 
     @Test
-    void aSetterThatFailsGivesTheConnectionBack() throws SQLException {
+    void aSetterThatFailsGivesTheConnectionBackAndIsForgotten() throws SQLException {
         MillpondDataSource pool = withoutTheGuarantee(Db.MARIADB);
         try (Connection connection = pool.getConnection()) {
             connection.setCatalog("nowhere");
+            assertThat(connection.isValid(60)).as("which tells nobody why").isFalse();
             assertThatThrownBy(connection::createStatement).hasMessageContaining("nowhere");
             eventually(() -> pool.stats().inUse() == 0);
-            assertThatThrownBy(connection::createStatement).hasMessageContaining("nowhere");
+            assertThat(portOf(connection)).isEqualTo(servers.primary().port());
         }
     }
 

@@ -23,6 +23,7 @@ import dev.millpond.pool.PoolTimeoutException;
 import dev.millpond.pool.Workload;
 import dev.millpond.pool.internal.Lender;
 import dev.millpond.pool.internal.PoolOperations;
+import dev.millpond.pool.internal.slot.Recall;
 import dev.millpond.pool.internal.slot.Request;
 import dev.millpond.pool.internal.slot.Slot;
 import java.sql.Connection;
@@ -47,11 +48,10 @@ public final class ConnectionPool {
         /** For a borrower that has nowhere else to go. */
         Queueing PATIENT = new Queueing() {};
 
-        /** The borrower is about to ask for a connection. */
-        default void begin() throws InterruptedException {}
-
-        /** It has one. */
-        default void end() {}
+        /** Returns what may end its wait. */
+        default @Nullable Recall recall() {
+            return null;
+        }
 
         /** Returns what it would like its connection to have been used for last, if it asks for no state. */
         default @Nullable Object label() {
@@ -137,10 +137,10 @@ public final class ConnectionPool {
         return borrow(workload, state, timeoutNanos, Queueing.PATIENT);
     }
 
-    /** Lends as the other form does, and tells the borrower when it is in the queue. */
+    /** Lends as the other form does, for a borrower that may be called away. */
     public ConnectionHandle borrow(String workload, SessionState state, long timeoutNanos, Queueing queueing)
             throws SQLException {
-        Request request = new Request(workload, state.isEmpty() ? queueing.label() : state);
+        Request request = new Request(workload, state.isEmpty() ? queueing.label() : state, queueing.recall());
         if (!usesStates && !state.isEmpty()) {
             usesStates = true;
         }
@@ -166,14 +166,12 @@ public final class ConnectionPool {
             throws SQLException, InterruptedException {
         long start = clock.nanoTime();
         boolean connected = factory.hasConnected();
-        queueing.begin();
         Slot<Session> slot = connected ? lender.acquire(request, timeout) : acquireFirst(request, start, timeout);
         for (int losses = 0; ; ) {
             Tenancy.Setback setback = null;
             long stamp = Slot.ANY_LEASE;
             try {
                 stamp = slot.stamp();
-                queueing.end();
                 if (!connected && initializationFailTimeout > 1) {
                     connected = true;
                     start = clock.nanoTime(); // The wait for a first connection had a limit of its own.
@@ -197,7 +195,6 @@ public final class ConnectionPool {
             if (setback.isRefusal() || (setback.fate() == Tenancy.Fate.LOST && ++losses > MOST_LOSSES)) {
                 throw refusal(state, setback.error());
             }
-            queueing.begin();
             slot = acquireAgain(request, timeout - (clock.nanoTime() - start), setback.error());
         }
     }

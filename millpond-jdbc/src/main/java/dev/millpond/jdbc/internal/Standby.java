@@ -7,7 +7,6 @@ import dev.millpond.monitor.Health;
 import dev.millpond.monitor.PoolListener;
 import dev.millpond.monitor.PoolStats;
 import dev.millpond.pool.PoolControl;
-import dev.millpond.pool.Workload;
 import dev.millpond.pool.internal.PoolOperations;
 import java.time.Duration;
 import java.util.List;
@@ -16,7 +15,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 
 /** Answers for a pool that has not started, and keeps what that pool, or a router that takes its place, will need to know. */
-public final class Standby implements PoolControl {
+public final class Standby implements InnerControl {
     private final Supplier<String> name;
     private final Supplier<Settings> settings;
     private final List<PoolListener> listeners = new CopyOnWriteArrayList<>();
@@ -84,21 +83,6 @@ public final class Standby implements PoolControl {
     @Override
     public PoolStats stats() {
         return PoolOperations.blankStats(name(), health(), settings.get(), suspended);
-    }
-
-    @Override
-    public void resize(int min, int max) {
-        throw new UnsupportedOperationException("The data source keeps the limits");
-    }
-
-    @Override
-    public void addWorkload(Workload workload) {
-        throw new UnsupportedOperationException("The data source keeps the workloads");
-    }
-
-    @Override
-    public void removeWorkload(String name) {
-        throw new UnsupportedOperationException("The data source keeps the workloads");
     }
 
     @Override

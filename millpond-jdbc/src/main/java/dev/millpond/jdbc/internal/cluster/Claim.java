@@ -2,18 +2,15 @@ package dev.millpond.jdbc.internal.cluster;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.millpond.jdbc.internal.ConnectionPool;
+import dev.millpond.jdbc.internal.cluster.ReadPermits.Permit;
 import dev.millpond.jdbc.internal.handle.ConnectionHandle;
 import dev.millpond.jdbc.internal.handle.RoutedLoans;
+import dev.millpond.pool.internal.slot.Recall;
 import java.util.Objects;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One borrower's place at one server: first in its queue, and then with a connection. Thread-safe.
- *
- * <p>A borrower whose server no longer suits it is woken by an interrupt, which keeps the pool's own queue, order and counts
- * as they are. It is sent only while the thread is inside that wait, and is cleared before the thread does anything else.
- */
+/** One borrower's place at one server: first in its queue, and then with a connection. Thread-safe. */
 final class Claim implements ConnectionPool.Queueing {
     final Server server;
     final Need need;
@@ -26,22 +23,17 @@ final class Claim implements ConnectionPool.Queueing {
     /** An object's first identity hash takes a call into the JVM, and each claim goes into a set. */
     private final int hash = ThreadLocalRandom.current().nextInt();
 
-    /** The borrower, while it may be interrupted. */
-    @GuardedBy("this")
-    private @Nullable Thread waiter;
+    private final Recall recall = new Recall();
 
     @GuardedBy("this")
-    private boolean cameInterrupted;
+    private @Nullable Permit permit;
 
-    /** Whether the waiter's interrupt is this claim's, which must clear it. */
+    /** Whether it has lost its place, and so must take no permit. */
     @GuardedBy("this")
-    private boolean hasInterrupted;
+    private boolean forgotten;
 
-    @GuardedBy("this")
-    private boolean woken;
-
-    @GuardedBy("this")
-    private boolean hasPermit;
+    /** Its holder's writes, while this is the connection that they go to. */
+    private volatile Freshness.@Nullable Writes holdersWrites;
 
     /** Written before the handle. */
     private @Nullable String identity;
@@ -49,6 +41,9 @@ final class Claim implements ConnectionPool.Queueing {
     private volatile @Nullable ConnectionHandle handle;
     private volatile boolean writes;
     private volatile boolean fenced;
+
+    /** Whether the fence met a write that had not ended. Written before {@link #fenced}. */
+    private boolean lostWrites;
 
     Claim(Routes.Route route, Need need, String workload, long since, long timeout) {
         this.server = route.server();
@@ -67,36 +62,18 @@ final class Claim implements ConnectionPool.Queueing {
         return handle == null;
     }
 
-    /** Calls the borrower away. The pool lets an interrupted thread wait for a check, so this may have to be repeated. */
-    synchronized void wake() {
-        woken = true;
-        if (waiter != null && !waiter.isInterrupted()) {
-            hasInterrupted = true;
-            waiter.interrupt();
-        }
+    /** Calls the borrower away, if it still waits. */
+    void wake() {
+        recall.set();
     }
 
-    synchronized boolean wasWoken() {
-        return woken;
+    boolean wasWoken() {
+        return recall.isSet();
     }
 
     @Override
-    public synchronized void begin() throws InterruptedException {
-        waiter = Thread.currentThread();
-        cameInterrupted = waiter.isInterrupted();
-        if (woken) {
-            hasInterrupted = true; // Whoever catches this sets it.
-            throw new InterruptedException();
-        }
-    }
-
-    @Override
-    public synchronized void end() {
-        if (hasInterrupted && !cameInterrupted) {
-            boolean unused = Thread.interrupted();
-        }
-        hasInterrupted = false;
-        waiter = null;
+    public Recall recall() {
+        return recall;
     }
 
     /** A session may have to be told when it changes between reading and writing, so each keeps to one kind if it can. */
@@ -111,15 +88,29 @@ final class Claim implements ConnectionPool.Queueing {
         return isReplica ? timeout / 2 : Long.MAX_VALUE;
     }
 
-    synchronized void notePermit() {
-        hasPermit = true;
+    synchronized Permit requestPermit() {
+        Permit place = server.readPermits.request(workload);
+        permit = place;
+        return place;
+    }
+
+    /** Counts a writer that stays on the primary to read among the reads there. */
+    synchronized void becomeReader() {
+        if (permit == null && !forgotten && server.hasProbe()) {
+            permit = server.readPermits.take(workload);
+        }
     }
 
     private synchronized void releasePermit() {
-        if (hasPermit) {
-            hasPermit = false;
-            server.readPermits.release();
+        if (permit != null) {
+            server.readPermits.release(permit);
+            permit = null;
         }
+    }
+
+    /** Has these writes ended if the pool ends the borrow. */
+    void carry(Freshness.@Nullable Writes holders) {
+        holdersWrites = holders;
     }
 
     void hold(ConnectionHandle lent) {
@@ -137,14 +128,23 @@ final class Claim implements ConnectionPool.Queueing {
         return identity;
     }
 
+    /** Tells whether its server takes the writes. The pool of a data source without replicas is known only by its URL. */
+    boolean isOnPrimary(Routes routes) {
+        if (identity != null && routes.isRouted()) {
+            return routes.isPrimary(identity);
+        }
+        Server primary = routes.primaryServer();
+        return primary != null && Pools.urlOf(primary).equals(Pools.urlOf(server));
+    }
+
     /** Makes a reader a writer if its server is the primary, and tells whether it did. */
     boolean tryToWrite(Cluster cluster) {
-        if (!cluster.routes().isPrimary(identity)) {
+        if (!isOnPrimary(cluster.routes())) {
             return false;
         }
         writes = true;
         releasePermit();
-        return cluster.routes().isPrimary(identity); // Again, since a fence that came in between saw a reader.
+        return isOnPrimary(cluster.routes()); // Again, since a fence that came in between saw a reader.
     }
 
     /** Ends a writer's borrow unless it is on the primary, and tells whether it did. */
@@ -153,8 +153,13 @@ final class Claim implements ConnectionPool.Queueing {
         if (held == null || !writes || identity == null || routes.isPrimary(identity)) {
             return false;
         }
+        Freshness.Writes holders = holdersWrites;
+        lostWrites = holders != null && holders.isOpen();
         fenced = true;
         RoutedLoans.abort(held);
+        if (holders != null && lostWrites) {
+            holders.close();
+        }
         forget();
         return true;
     }
@@ -163,16 +168,26 @@ final class Claim implements ConnectionPool.Queueing {
         return fenced;
     }
 
+    /** Asked of one that is fenced. */
+    boolean hasLostWrites() {
+        return lostWrites;
+    }
+
     /** For a borrow that the pool has ended, as {@code reclaimAfter} does. */
     void forgetIfEnded() {
         ConnectionHandle held = handle;
         if (held != null && !RoutedLoans.isOpen(held)) {
+            Freshness.Writes holders = holdersWrites; // Read second, since a release clears it first.
+            if (holders != null && !fenced) {
+                holders.close();
+            }
             forget();
         }
     }
 
     /** Gives the connection back, if it has one, and its place. */
     void release() {
+        holdersWrites = null;
         ConnectionHandle held = handle;
         try {
             if (held != null) {
@@ -193,7 +208,8 @@ final class Claim implements ConnectionPool.Queueing {
         return hash;
     }
 
-    private void forget() {
+    private synchronized void forget() {
+        forgotten = true;
         server.claims.remove(this);
         releasePermit();
     }

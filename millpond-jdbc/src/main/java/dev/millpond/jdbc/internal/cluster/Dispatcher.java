@@ -15,9 +15,9 @@ import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.time.Duration;
 import java.util.Objects;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** What runs on a borrower's thread: it chooses a server and borrows there, and chooses again if it must, within one deadline. */
@@ -48,6 +48,10 @@ final class Dispatcher {
         closed = true;
     }
 
+    boolean isClosed() {
+        return closed;
+    }
+
     void checkOpen() throws SQLException {
         if (closed) {
             throw ConnectionPool.closed(name);
@@ -55,7 +59,7 @@ final class Dispatcher {
     }
 
     /** Borrows for a connection within its workload's timeout, or within {@code limit} if that is shorter. */
-    Claim claim(RoutedConnection connection, Need need, long limit) throws SQLException {
+    Claim claim(Binding connection, Need need, long limit) throws SQLException {
         long start = clock.now();
         Routes routes = cluster.routes();
         long timeout = Math.min(limit, routes.servers.get(0).pool.timeoutOf(connection.workload));
@@ -67,6 +71,12 @@ final class Dispatcher {
                 throw timedOut("had no server to lend from", timeout, routes.explain());
             }
             Route route = routes.choose(need);
+            if (route == null && initializationFailTimeout > 1 && !cluster.hasConnected()) {
+                // As in a single pool, the wait for a first connection has a limit of its own.
+                awaitRoute(connection, need, start, Math.min(limit, Math.max(timeout, initializationNanos())));
+                start = cluster.routes().choose(need) == null ? start : clock.now();
+                continue;
+            }
             if (route == null) {
                 awaitRoute(connection, need, start, timeout);
                 continue;
@@ -81,7 +91,6 @@ final class Dispatcher {
                 served = borrow(connection, claim, route, left) && isStillRight(claim, route, routes);
             } finally {
                 if (!served) {
-                    claim.end();
                     claim.release();
                 }
             }
@@ -93,18 +102,21 @@ final class Dispatcher {
     }
 
     /** Returns false if the borrower must choose again. */
-    private boolean borrow(RoutedConnection connection, Claim claim, Route route, long left) throws SQLException {
+    private boolean borrow(Binding connection, Claim claim, Route route, long left) throws SQLException {
         Server server = claim.server;
         long patience = left;
         try {
             if (claim.need.readOnly() && !route.isReplica() && route.report() != null) {
-                patience -= takeReadPermit(claim, left);
+                ReadPermits.Permit permit = claim.requestPermit();
+                patience -= permit.isGranted() ? 0 : await(permit, claim, left);
+                if (!permit.isGranted()) {
+                    return false;
+                }
             }
             ConnectionHandle lent = server.pool.borrow(connection.workload, connection.state, patience, claim);
             claim.hold(lent);
             return true;
         } catch (SQLException failure) {
-            claim.end();
             if (claim.wasWoken()) {
                 return false;
             }
@@ -120,35 +132,29 @@ final class Dispatcher {
         }
     }
 
-    /** Returns how long it waited. */
-    private long takeReadPermit(Claim claim, long left) throws SQLException {
-        Server.ReadPermits permits = claim.server.readPermits;
-        if (!permits.hasQueuedThreads() && permits.tryAcquire()) {
-            claim.notePermit();
-            return 0;
-        }
+    /** Waits until the permit is granted or the claim is woken, and returns how long that took. */
+    private long await(ReadPermits.Permit permit, Claim claim, long left) throws SQLException {
         long start = clock.now();
         try {
             joinWaiters("all the connections that reads may have of the primary are in use");
-            claim.begin();
-            for (long rest = left; rest > 0; rest = left - (clock.now() - start)) {
-                if (permits.tryAcquire(clock.sleepFor(rest), TimeUnit.NANOSECONDS)) {
-                    claim.notePermit();
-                    claim.end();
-                    return Math.min(left, clock.now() - start);
+            while (!permit.isGranted() && !claim.wasWoken()) {
+                if (Thread.interrupted()) {
+                    throw ConnectionPool.interrupted(name, new InterruptedException());
                 }
+                long rest = left - (clock.now() - start);
+                if (rest <= 0) {
+                    throw timedOut(
+                            "had no connection for a read",
+                            claim.timeout,
+                            "No replica could serve it, and " + claim.server.readPermits.explain(claim.workload) + ". "
+                                    + cluster.routes().explain());
+                }
+                LockSupport.parkNanos(this, clock.sleepFor(rest));
             }
-        } catch (InterruptedException e) {
-            throw ConnectionPool.interrupted(name, e);
+            return Math.min(left, clock.now() - start);
         } finally {
             waiting.decrementAndGet();
         }
-        throw timedOut(
-                "had no connection for a read",
-                claim.timeout,
-                "No replica could serve it, and reads hold the " + permits.cap()
-                        + " connections that they may have of the primary. "
-                        + cluster.routes().explain());
     }
 
     /** The claim is set before the routes are read again, so a change of primary either sees it or is seen here. */
@@ -169,7 +175,7 @@ final class Dispatcher {
     }
 
     /** Waits until there is a server to choose, or the time is up. */
-    private void awaitRoute(RoutedConnection connection, Need need, long start, long timeout) throws SQLException {
+    private void awaitRoute(Binding connection, Need need, long start, long timeout) throws SQLException {
         try {
             joinWaiters("there is no server to lend from");
             for (Routes routes = cluster.routes(); routes.choose(need) == null; routes = cluster.routes()) {
@@ -199,13 +205,16 @@ final class Dispatcher {
         if (failure == null || cluster.hasConnected() || view.starting()) {
             return;
         }
-        boolean isDue = initializationFailTimeout == 1
-                || (initializationFailTimeout > 1
-                        && waited >= Setting.nanos(Duration.ofMillis(initializationFailTimeout)));
+        boolean isDue =
+                initializationFailTimeout == 1 || (initializationFailTimeout > 1 && waited >= initializationNanos());
         if ((isDue || failure instanceof SQLFeatureNotSupportedException)
                 && view.servers().stream().allMatch(server -> server.state() == State.DOWN)) {
             throw new SQLException(failure.getMessage(), failure.getSQLState(), failure.getErrorCode(), failure);
         }
+    }
+
+    private long initializationNanos() {
+        return Setting.nanos(Duration.ofMillis(initializationFailTimeout));
     }
 
     /** The caller counts the borrower out again, even if this throws. */

@@ -11,6 +11,5 @@ import java.util.List;
 record Need(boolean readOnly, boolean takesReplica, long round, List<Token> tokens) {
     static final Need WRITE = new Need(false, false, 0, List.of());
 
-    /** PostgreSQL's standbys refuse that level, and a replica's past could not be serialized with the primary's present. */
-    static final Need SERIALIZABLE_READ = new Need(true, false, 0, List.of());
+    static final Need READ_ON_PRIMARY = new Need(true, false, 0, List.of());
 }

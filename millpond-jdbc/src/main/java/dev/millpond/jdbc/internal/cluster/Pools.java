@@ -1,6 +1,7 @@
 package dev.millpond.jdbc.internal.cluster;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.millpond.jdbc.JdbcSettings;
 import dev.millpond.jdbc.internal.session.ResetLog;
 import dev.millpond.monitor.BorrowTimer;
 import dev.millpond.monitor.Health;
@@ -41,6 +42,10 @@ final class Pools {
 
     @GuardedBy("this")
     private final Map<Server, Leaving> leaving = new LinkedHashMap<>();
+
+    /** For each leaving pool that was the data source's only one, the URL of the listed server that its holders are on. */
+    @GuardedBy("this")
+    private final Map<Server, String> homes = new HashMap<>();
 
     @GuardedBy("this")
     private final List<BorrowTimer> timers = new ArrayList<>();
@@ -99,16 +104,44 @@ final class Pools {
                 server.pool.control().suspend();
                 server.pool.control().renew();
             } else if (stats.inUse() == 0) {
-                entry.setValue(new Leaving(state.since, Step.CLOSING));
-                runtime.execute(() -> close(server));
+                beginClosing(entry);
             }
         }
+    }
+
+    static String urlOf(Server server) {
+        return server.pool.settings().find(JdbcSettings.URL).orElse("");
+    }
+
+    /**
+     * Closes a pool from before the replicas once its server is not the primary. Its holders have no claims, so all count as
+     * writers. If its URL is no longer listed, it is taken to have led to the first primary that is found.
+     */
+    synchronized void fencePlainPools(Server primary) {
+        for (Map.Entry<Server, Leaving> entry : leaving.entrySet()) {
+            Server server = entry.getKey();
+            if (server.hasProbe() || entry.getValue().step == Step.CLOSING) {
+                continue;
+            }
+            String url = urlOf(server);
+            homes.putIfAbsent(server, listed.stream().map(Pools::urlOf).anyMatch(url::equals) ? url : urlOf(primary));
+            if (!urlOf(primary).equals(homes.get(server))) {
+                beginClosing(entry);
+            }
+        }
+    }
+
+    private void beginClosing(Map.Entry<Server, Leaving> entry) {
+        Server server = entry.getKey();
+        entry.setValue(new Leaving(entry.getValue().since, Step.CLOSING));
+        runtime.execute(() -> close(server));
     }
 
     private void close(Server server) {
         server.pool.close(Duration.ZERO);
         synchronized (this) {
             leaving.remove(server);
+            homes.remove(server);
             List<PoolStats> both = new ArrayList<>(gone);
             both.add(server.pool.control().stats());
             gone = List.of(new Tally(List.of(), both).sum("", Health.DOWN, false, 0, 0, 0));

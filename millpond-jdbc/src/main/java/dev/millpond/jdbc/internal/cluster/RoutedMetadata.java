@@ -23,7 +23,7 @@ final class RoutedMetadata extends ForwardingRoutedMetadata {
     DatabaseMetaData enter(boolean isWork) throws SQLException {
         connection.lock();
         try {
-            Connection bound = connection.wasClosed() ? source : connection.bound(isWork);
+            Connection bound = connection.binding.wasClosed() ? source : connection.binding.bound(isWork);
             if (bound != source) {
                 current = bound.getMetaData();
                 source = bound;

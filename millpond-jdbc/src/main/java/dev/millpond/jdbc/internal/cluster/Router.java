@@ -6,6 +6,7 @@ import dev.millpond.jdbc.ServerStats;
 import dev.millpond.jdbc.ServerStats.State;
 import dev.millpond.jdbc.SessionState;
 import dev.millpond.jdbc.internal.ConnectionPool;
+import dev.millpond.jdbc.internal.InnerControl;
 import dev.millpond.jdbc.internal.handle.ConnectionHandle;
 import dev.millpond.jdbc.internal.session.ConnectionSpec;
 import dev.millpond.jdbc.internal.session.ResetLog;
@@ -18,8 +19,6 @@ import dev.millpond.monitor.internal.Monitor;
 import dev.millpond.monitor.internal.PoolRuntime;
 import dev.millpond.monitor.internal.PoolSpec;
 import dev.millpond.monitor.internal.Watched;
-import dev.millpond.pool.PoolControl;
-import dev.millpond.pool.Workload;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -35,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * A started data source that has replicas, or has had them: the wiring, and an operator's calls. When the replicas go it keeps
  * one plain pool, from which the data source borrows directly. The data source's monitor orders changes to it.
  */
-public final class Router implements PoolControl {
+public final class Router implements InnerControl {
     private static final long POLL = 2_000_000;
 
     /** How long a survey lets replicas catch up. */
@@ -138,6 +137,11 @@ public final class Router implements PoolControl {
 
     private long tick(long now, long pausedNanos) {
         cluster.tick(now, pausedNanos);
+        Routes routes = cluster.routes();
+        Server primary = routes.primaryServer();
+        if (primary != null && routes.isRouted()) {
+            pools.fencePlainPools(primary);
+        }
         pools.tick(now);
         runtime.events().noteHealth(health());
         return Watched.USUAL_TICK;
@@ -166,7 +170,7 @@ public final class Router implements PoolControl {
     /** Ends a borrow whose connection is broken; false if it is not from here. */
     public boolean repair(Connection connection, Throwable cause) {
         if (connection instanceof RoutedConnection routed && routed.router.equals(this)) {
-            routed.end(bound -> bound.repair(cause));
+            routed.binding.condemn(bound -> bound.repair(cause));
             return true;
         }
         return pools.all().stream().anyMatch(server -> server.pool.repair(connection, cause));
@@ -175,7 +179,7 @@ public final class Router implements PoolControl {
     /** Ends a borrow and has its connection replaced. */
     public void evict(Connection connection) {
         if (connection instanceof RoutedConnection routed && routed.router.equals(this)) {
-            routed.end(ConnectionHandle::evict);
+            routed.binding.condemn(ConnectionHandle::evict);
         } else {
             pools.all().forEach(server -> server.pool.evict(connection));
         }
@@ -359,21 +363,6 @@ public final class Router implements PoolControl {
     @Override
     public Map<String, Long> replacements() {
         return pools.replacements();
-    }
-
-    @Override
-    public void resize(int min, int max) {
-        throw new UnsupportedOperationException("The data source keeps the limits");
-    }
-
-    @Override
-    public void addWorkload(Workload workload) {
-        throw new UnsupportedOperationException("The data source keeps the workloads");
-    }
-
-    @Override
-    public void removeWorkload(String name) {
-        throw new UnsupportedOperationException("The data source keeps the workloads");
     }
 
     @Override

@@ -6,7 +6,6 @@ import dev.millpond.monitor.WorkloadStats;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
@@ -17,28 +16,6 @@ final class Server {
 
     /** How long such a replica is then passed over. */
     private static final long STALL = 2_000_000_000;
-
-    /** Half of the pool is for reads while it is the primary's. Waiting for a permit is first come, first served. */
-    static final class ReadPermits extends Semaphore {
-        private static final long serialVersionUID = 1;
-
-        private volatile int cap;
-
-        ReadPermits() {
-            super(0, true);
-        }
-
-        synchronized void fit(int maxSize) {
-            int next = Math.max(1, maxSize / 2);
-            reducePermits(cap);
-            release(next);
-            cap = next;
-        }
-
-        int cap() {
-            return cap;
-        }
-    }
 
     final String name;
     final ConnectionPool pool;

@@ -131,7 +131,7 @@ final class ServerMaker {
                 server.pool.reconfigure(own);
                 server.probe().use(own);
             }
-            server.readPermits.fit(spec.settings().get(PoolSettings.MAX_SIZE));
+            server.readPermits.fit(server.pool.control().stats());
             servers.add(server);
         }
         return List.copyOf(servers);

@@ -1,7 +1,7 @@
 package dev.millpond.jdbc.internal.handle;
 
 import dev.millpond.jdbc.internal.session.DirtyFlags;
-import dev.millpond.jdbc.internal.session.ServerSession;
+import dev.millpond.jdbc.internal.session.Front;
 import dev.millpond.jdbc.internal.session.Session;
 import dev.millpond.jdbc.internal.sql.Effects;
 import dev.millpond.jdbc.internal.vendor.Property;
@@ -22,6 +22,13 @@ public final class ConnectionHandle extends StatefulConnection {
     /** Those that guests made. Guarded by the session. */
     @Nullable
     OpenObject guestsObjects;
+
+    // For a router, and written inside calls.
+    /** Whether it has handed out a {@code Blob} or a {@code Clob} that needs its session. */
+    boolean hasLargeObjects;
+
+    /** Whether its borrower wrote on another session, and has generated no key on this one. */
+    boolean lacksLastKey;
 
     private ConnectionHandle(Slot<Session> slot) {
         super(slot);
@@ -52,8 +59,8 @@ public final class ConnectionHandle extends StatefulConnection {
 
     /** Returns the connection that the borrower holds, which may be a router's. Call it while the borrow lasts. */
     Connection front() {
-        ServerSession server = session.server();
-        return server == null || server.front == null ? this : server.front;
+        Front front = session.front;
+        return front != null && front.loan() == this ? front.routed() : this;
     }
 
     /** Tells whether that pool lent it. */
@@ -96,6 +103,9 @@ public final class ConnectionHandle extends StatefulConnection {
         session.requireState();
         int effects = sql == null ? 0 : session.evidence().inspect(sql, prepared);
         flag(effects);
+        if (lacksLastKey && sql != null) {
+            lacksLastKey = !LastKeys.admit(sql, effects);
+        }
         if ((effects & Effects.TRANSACTION) != 0) {
             session.owed().expectUnseenEnd();
         }

@@ -1,6 +1,8 @@
 package dev.millpond.jdbc.internal.handle;
 
+import dev.millpond.config.Settings;
 import dev.millpond.jdbc.internal.session.DirtyFlags;
+import dev.millpond.jdbc.internal.session.Front;
 import dev.millpond.jdbc.internal.session.ServerSession;
 import dev.millpond.jdbc.internal.sql.Effects;
 import java.sql.Connection;
@@ -14,12 +16,20 @@ public final class RoutedLoans {
 
     private RoutedLoans() {}
 
-    /** Has the connection's statements lead back to that handle. */
-    public static void putBehind(ConnectionHandle loan, Connection front) {
-        ServerSession server = loan.session.server();
-        if (server != null) {
-            server.front = front;
-        }
+    /** Has the connection's statements lead back to that handle, given whether that has written on another session. */
+    public static void putBehind(ConnectionHandle loan, Connection front, boolean hasWrittenElsewhere) {
+        loan.session.front = new Front(loan, front);
+        loan.lacksLastKey = hasWrittenElsewhere;
+    }
+
+    /** Returns the settings that the connection was made under. */
+    public static Settings settingsOf(ConnectionHandle loan) {
+        return loan.session.spec().settings();
+    }
+
+    /** Tells whether it has handed out a large object that needs its session. */
+    public static boolean hasLargeObjects(ConnectionHandle loan) {
+        return loan.hasLargeObjects;
     }
 
     /** Returns the identity of its server, if its pool has asked. */
@@ -86,16 +96,19 @@ public final class RoutedLoans {
             // After an error the driver assumes one, until the server's next answer.
             try (Statement statement = loan.connection.createStatement()) {
                 statement.execute("DO 0");
+            } catch (Throwable failure) {
+                loan.unjudgedFailures++;
+                loan.failed(failure);
+                throw failure;
             }
         }
         return (loan.uncommitted && !autoCommit) || !loan.session.showsNoTransaction();
     }
 
     /** Has the server refuse a read-only borrower's writes where the driver would not, and take any other's. */
-    public static void enforce(ConnectionHandle loan, boolean readOnly, boolean autoCommit, boolean onReplica)
-            throws SQLException {
+    public static void enforce(ConnectionHandle loan, boolean readOnly, boolean autoCommit) throws SQLException {
         ServerSession server = loan.session.server();
-        if (server == null || !server.isWrongFor(readOnly, autoCommit, onReplica)) {
+        if (server == null || !server.isWrongFor(readOnly, autoCommit)) {
             return;
         }
         loan.enterAsIs();

@@ -1,11 +1,16 @@
 package dev.millpond.jdbc.internal.handle;
 
+import java.sql.Blob;
+import java.sql.Clob;
 import java.sql.SQLException;
 
 /** A value, or metadata, that can reach the session. After the borrow it refuses every call that might. */
 public abstract class ValueHandle extends Dependent {
     ValueHandle(ConnectionHandle loan) {
         super(loan);
+        if (this instanceof Blob || this instanceof Clob) {
+            loan.hasLargeObjects = true;
+        }
     }
 
     /** Names it at the start of an error message. */

@@ -1,8 +1,8 @@
 package dev.millpond.jdbc.internal.session;
 
+import dev.millpond.jdbc.JdbcSettings;
 import java.sql.Connection;
 import java.sql.SQLException;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What a router knows of one session: its server, and whether it has been told to refuse writes. That outlasts a borrow, so
@@ -13,19 +13,17 @@ public final class ServerSession {
     public enum Laxity {
         /** Never, or the session is read-only anyway. */
         NONE,
-        /** In autocommit mode, on a primary. */
+        /** In autocommit mode. A standby refuses by itself, but may be promoted at any time. */
         IN_AUTOCOMMIT,
         /** Always, and even on a replica for an administrator. */
         ALWAYS
     }
 
-    /** The connection that its present borrower holds, to which statements lead back. */
-    public @Nullable Connection front;
-
     private final String identity;
     private final Laxity laxity;
     private final String refuse;
     private final String allow;
+    private boolean ignoresReadOnly;
     private boolean refusesWrites;
 
     /** Takes the SQL that makes the session's transactions read-only, and the SQL that undoes it. */
@@ -36,17 +34,24 @@ public final class ServerSession {
         this.allow = allow;
     }
 
+    /** Notes whether pgjdbc has been told to make nothing of {@code setReadOnly}, even in a transaction. */
+    void noteSpec(ConnectionSpec spec) {
+        ignoresReadOnly = (spec.text(JdbcSettings.URL) + "&readOnlyMode="
+                        + spec.properties().get("readOnlyMode"))
+                .matches("(?is).*[?&]readOnlyMode=ignore(&.*)?");
+    }
+
     /** Returns what tells its server from every other. */
     public String identity() {
         return identity;
     }
 
     /** Tells whether it must be {@link #switchOver switched over} for such a borrower. */
-    public boolean isWrongFor(boolean readOnly, boolean autoCommit, boolean onReplica) {
+    public boolean isWrongFor(boolean readOnly, boolean autoCommit) {
         if (!readOnly || refusesWrites) {
             return !readOnly && refusesWrites;
         }
-        return laxity == Laxity.ALWAYS || (laxity == Laxity.IN_AUTOCOMMIT && autoCommit && !onReplica);
+        return laxity == Laxity.ALWAYS || (laxity == Laxity.IN_AUTOCOMMIT && (autoCommit || ignoresReadOnly));
     }
 
     /** Makes the session refuse writes, or allow them again. Behind a pooler that could reach another client, so it does not. */

@@ -61,6 +61,9 @@ public final class Session {
     @Nullable
     ServerSession server;
 
+    /** The last borrow that stood behind a router's connection. */
+    public @Nullable Front front;
+
     /** Whether it must be closed, even if a private database goes with it. */
     private volatile boolean discarded;
 
@@ -440,7 +443,8 @@ public final class Session {
         return pool;
     }
 
-    ConnectionSpec spec() {
+    /** Returns what it was made under. */
+    public ConnectionSpec spec() {
         return spec;
     }
 

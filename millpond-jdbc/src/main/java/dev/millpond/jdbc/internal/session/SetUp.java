@@ -51,6 +51,7 @@ final class SetUp {
         }
         if (pool.membership != null) {
             session.server = pool.membership.study(raw);
+            session.server.noteSpec(spec);
         }
         if (session.evidence().isFirstCheckDue()) {
             boolean unused = session.evidence().tryCheck();
