@@ -10,6 +10,8 @@ import dev.millpond.jdbc.internal.cluster.Router;
 import dev.millpond.jdbc.internal.cluster.Token;
 import dev.millpond.jdbc.internal.session.ConnectionSpec;
 import dev.millpond.jdbc.internal.session.ResetLog;
+import dev.millpond.jmx.ServerControl;
+import dev.millpond.jmx.ServerFigures;
 import dev.millpond.monitor.BorrowTimer;
 import dev.millpond.monitor.Health;
 import dev.millpond.monitor.PoolListener;
@@ -25,6 +27,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLFeatureNotSupportedException;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -49,7 +52,7 @@ import org.jspecify.annotations.Nullable;
  * one that started it.
  */
 @SuppressWarnings("this-escape") // Properties are set through the setters.
-public non-sealed class MillpondDataSource extends LegacyProperties implements DataSource, PoolControl, Closeable {
+public non-sealed class MillpondDataSource extends LegacyProperties implements DataSource, ServerControl, Closeable {
     private static final String DRIVER_PREFIX = "dataSource.";
 
     private final Standby standby = new Standby(this::nameOrDefault, this::getSettings);
@@ -255,6 +258,13 @@ public non-sealed class MillpondDataSource extends LegacyProperties implements D
         return routing == null ? List.of() : routing.servers();
     }
 
+    @Override
+    public Map<String, ServerFigures> serverFigures() {
+        Map<String, ServerFigures> byName = new LinkedHashMap<>();
+        servers().forEach(server -> byName.put(server.name(), server.figures()));
+        return byName;
+    }
+
     /**
      * Takes one server out for maintenance, until {@link #resume(String)}. It gets no more work, its holders finish, and its
      * connections are closed. While it is the primary, writes wait.
@@ -263,6 +273,7 @@ public non-sealed class MillpondDataSource extends LegacyProperties implements D
      * @return whether no connection to it was left within the timeout; it stays out either way
      * @throws IllegalArgumentException if {@link #servers()} has none of that name
      */
+    @Override
     public boolean drain(String server, Duration timeout) throws InterruptedException {
         return routerForAServer().drain(server, timeout);
     }
@@ -272,6 +283,7 @@ public non-sealed class MillpondDataSource extends LegacyProperties implements D
      *
      * @throws IllegalArgumentException if {@link #servers()} has none of that name
      */
+    @Override
     public void resume(String server) {
         routerForAServer().resume(server);
     }

@@ -1,5 +1,6 @@
 package dev.millpond.jdbc;
 
+import dev.millpond.jmx.ServerFigures;
 import dev.millpond.monitor.PoolStats;
 import java.time.Duration;
 import java.util.Optional;
@@ -26,6 +27,12 @@ public record ServerStats(
         PoolStats pool,
         long reads,
         long writes) {
+
+    ServerFigures figures() {
+        long lagMillis = lag.map(Duration::toMillis).orElse(-1L);
+        return new ServerFigures(
+                role.name(), state.name(), lagMillis, pool.inUse(), pool.idle(), pool.waiting(), reads, writes);
+    }
 
     /** What a server says that it is. Of several primaries at most one is {@link State#SERVING}. */
     public enum Role {

@@ -2,13 +2,17 @@ package dev.millpond.spring.market;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.millpond.jmx.DataSourceMXBean;
 import dev.millpond.testkit.PostgresServer;
+import java.lang.management.ManagementFactory;
 import java.net.http.HttpResponse;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import javax.management.JMX;
+import javax.management.ObjectName;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
@@ -80,6 +84,24 @@ class PostgresMarketTest extends MarketContract {
         }
         await().until(() -> health().statusCode() == 200);
         awaitATour("", "");
+    }
+
+    @Test
+    void anOperatorDrainsAReplicaThroughJmxAndPutsItBack() throws Exception {
+        DataSourceMXBean bean = JMX.newMXBeanProxy(
+                ManagementFactory.getPlatformMBeanServer(),
+                new ObjectName("dev.millpond:type=Pool,name=market"),
+                DataSourceMXBean.class);
+        String replica = name(standby.port());
+        try {
+            assertThat(bean.drainServer(replica, "1min")).isTrue();
+            assertThat(bean.getServers().get(replica).state()).isEqualTo("DRAINED");
+            assertThat(answer("GET", "/batch")).isEqualTo(Integer.toString(primary.port()));
+        } finally {
+            bean.resumeServer(replica);
+        }
+        awaitATour("", "");
+        assertThat(bean.getServers().get(replica).reads()).isPositive();
     }
 
     @Test
