@@ -242,7 +242,7 @@ class ReplicasTest {
                 "['jdbc:postgresql://db1/shop?password=hunter2'] | db1:5432 is listed twice",
                 "['jdbc:mariadb://db2/shop?password=hunter2'] | db2:3306 is another kind of database than url",
                 "['jdbc:h2:mem:shop;PASSWORD=hunter2'] | entry 1 is a URL of neither",
-                "['jdbc:postgresql://shop:hunter2@db2/shop'] | No driver on the class path accepts",
+                "['jdbc:postgresql://shop:hunter2@db2/shop'] | cannot have a login before its host",
                 "[jdbc:postgresql://db2/shop?password=my,hunter2] | entry 2 does not start with",
                 "jdbc:postgresql://db2/shop?password=my,hunter2 | a URL with a comma must be a quoted item"
             })

@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.ServiceLoader;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.naming.InitialContext;
 import javax.naming.NamingException;
@@ -27,6 +28,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Where connections come from: a driver and its URL, or a DataSource. */
 public final class Source {
+    /** As libpq takes it. pgjdbc does not, and would log the password as a wrong port. */
+    private static final Pattern LOGIN_BEFORE_HOST =
+            Pattern.compile("jdbc:postgresql://[^\\[?/,:]*:(?!\\d+[,/])[^?]*@");
+
     private final ConnectionSpec spec;
     private final ClassLoader loader;
     private final @Nullable Driver driver;
@@ -98,6 +103,10 @@ public final class Source {
     }
 
     private static Driver findDriver(String url, @Nullable String className, ClassLoader loader) throws SQLException {
+        if (LOGIN_BEFORE_HOST.matcher(url).lookingAt()) {
+            throw new SQLException(
+                    "A PostgreSQL URL cannot have a login before its host; set username and password", "08001");
+        }
         // DriverManager shows only the drivers that our own class loader can see.
         Stream<Driver> drivers = className != null
                 ? Stream.of(Beans.create("driverClassName", className, Driver.class, loader))
