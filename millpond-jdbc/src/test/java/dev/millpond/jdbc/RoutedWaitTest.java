@@ -152,6 +152,16 @@ class RoutedWaitTest extends ReplicaTestBase {
     }
 
     @Test
+    void aReadThatEndsGivesThePrimarysConnectionBack() throws Exception {
+        MillpondDataSource pool = readingFromThePrimary(1);
+        try (Connection view = reader(pool)) {
+            portOf(view);
+            view.setReadOnly(false);
+            assertThat(writesTo(pool)).isEqualTo(servers.primary().port());
+        }
+    }
+
+    @Test
     void aThreadMayNestReadsOnThePrimary() throws Exception {
         MillpondDataSource pool = readingFromThePrimary(3);
         try (Connection outer = reader(pool)) {

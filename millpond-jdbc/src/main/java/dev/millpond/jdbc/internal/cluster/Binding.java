@@ -223,10 +223,17 @@ final class Binding {
         writes.end();
     }
 
-    /** A writer stays if its read would come here anyway, so that it keeps what its session knows, such as its last key. */
+    /**
+     * Tells whether it stays through a change of {@code readOnly} with nothing open. It does if its session has something of its
+     * own, such as a last key, and the server suits. Any other goes back, or a read would go on holding it without a permit.
+     */
+    private boolean staysFor(Claim held, boolean readOnly) {
+        return (hasWrittenHere || router.dispatcher.isClosed() || RoutedLoans.hasLargeObjects(held.handle()))
+                && isStillRight(held, readOnly);
+    }
+
     private void prepareToRead(Claim held) throws SQLException {
-        boolean mayStay = hasWrittenHere || router.dispatcher.isClosed() || RoutedLoans.hasLargeObjects(held.handle());
-        if (RoutedLoans.whyInUse(held.handle()) != null || (mayStay && isStillRight(held, true))) {
+        if (RoutedLoans.whyInUse(held.handle()) != null || staysFor(held, true)) {
             held.becomeReader();
         } else {
             leave(held);
@@ -235,7 +242,7 @@ final class Binding {
 
     private void prepareToWrite(Claim held) throws SQLException {
         String inUse = RoutedLoans.whyInUse(held.handle());
-        if ((inUse != null || isStillRight(held, false)) && held.tryToWrite(router.cluster)) {
+        if ((inUse != null || staysFor(held, false)) && held.tryToWrite(router.cluster)) {
             return;
         }
         leaveOrRefuse(held, inUse, "take writes");
