@@ -301,6 +301,16 @@ public abstract sealed class ConnectionProperties extends SettingsBean permits P
         put(JdbcSettings.FREE_STUCK_CALLS, value);
     }
 
+    /** Returns the connections that all pools of this user share on each server, or 0. */
+    public int getFleetBudget() {
+        return getSettings().get(JdbcSettings.FLEET_BUDGET);
+    }
+
+    /** Sets the connections that all pools of this user share on each server; 0 is no budget. It may be set at any time. */
+    public void setFleetBudget(int connections) {
+        put(JdbcSettings.FLEET_BUDGET, connections);
+    }
+
     /** Returns what overrules the pool's judgement of errors. */
     public synchronized @Nullable ExceptionOverride getExceptionOverride() {
         return exceptionOverride;

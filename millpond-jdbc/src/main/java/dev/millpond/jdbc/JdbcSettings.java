@@ -2,6 +2,7 @@ package dev.millpond.jdbc;
 
 import dev.millpond.config.Setting;
 import dev.millpond.config.internal.Declarations;
+import dev.millpond.jdbc.internal.fleet.Entry;
 import dev.millpond.jdbc.internal.vendor.IsolationLevels;
 import java.time.Duration;
 import java.util.List;
@@ -91,6 +92,14 @@ public final class JdbcSettings {
     /** Whether a thread reads only from replicas that have its writes. */
     public static final Setting<Boolean> READ_YOUR_WRITES = DECLARED.add(
             Setting.flag("readYourWrites", true, "Whether a thread reads only from replicas that have its writes."));
+
+    /** The connections that all pools of this user share on one server; see {@link FleetStats}. */
+    public static final Setting<Integer> FLEET_BUDGET = DECLARED.add(Setting.integer(
+            "fleetBudget",
+            0,
+            0,
+            Entry.MOST_BUDGET,
+            "The connections that all pools of this user share on each server; 0 means no budget."));
 
     /** All of them, in the order of the reference page. */
     public static final List<Setting<?>> ALL = DECLARED.all();

@@ -409,6 +409,16 @@ public non-sealed class MillpondDataSource extends LegacyProperties implements D
         return routing != null ? routing.replacements() : resetLog().replacements();
     }
 
+    /** Returns the pool's place in its fleet, once for each server; none unless it has started, and has a {@code fleetBudget}. */
+    public List<FleetStats> fleetStats() {
+        ConnectionPool running = pool;
+        Router routing = router;
+        if (routing != null) {
+            return routing.fleetStats();
+        }
+        return running != null ? running.fleetStats("").stream().toList() : List.of();
+    }
+
     private ResetLog resetLog() {
         ConnectionPool running = pool;
         return running != null ? running.resetLog() : new ResetLog("");

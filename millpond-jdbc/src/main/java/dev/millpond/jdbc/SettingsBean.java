@@ -22,7 +22,8 @@ public abstract sealed class SettingsBean permits ConnectionProperties {
             JdbcSettings.CATALOG,
             JdbcSettings.REPLICAS,
             JdbcSettings.MAX_REPLICA_LAG,
-            JdbcSettings.READ_YOUR_WRITES);
+            JdbcSettings.READ_YOUR_WRITES,
+            JdbcSettings.FLEET_BUDGET);
 
     private Settings settings = Settings.defaults();
 

@@ -58,6 +58,7 @@ import org.springframework.boot.context.properties.bind.Name;
  * @param replicas (jdbc) The URLs of the primary's replicas, which serve read-only connections.
  * @param maxReplicaLag (jdbc) How far a replica may fall behind and still serve.
  * @param readYourWrites (jdbc) Whether a thread reads only from replicas that have its writes.
+ * @param fleetBudget (jdbc) The connections that all pools of this user share on each server; 0 means no budget.
  * @param host (socket) The server's name or IP address.
  * @param port (socket) The server's port.
  * @param connectTimeout (corba, socket) The limit on connecting, and on each read of the TLS handshake.
@@ -136,6 +137,7 @@ public record PoolProperties(
         List<String> replicas,
         Duration maxReplicaLag,
         Boolean readYourWrites,
+        Integer fleetBudget,
         String host,
         Integer port,
         Duration connectTimeout,

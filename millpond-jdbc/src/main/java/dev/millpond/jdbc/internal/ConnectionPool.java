@@ -2,7 +2,9 @@ package dev.millpond.jdbc.internal;
 
 import dev.millpond.config.Setting;
 import dev.millpond.config.Settings;
+import dev.millpond.jdbc.FleetStats;
 import dev.millpond.jdbc.SessionState;
+import dev.millpond.jdbc.internal.fleet.FleetBudget;
 import dev.millpond.jdbc.internal.handle.ConnectionHandle;
 import dev.millpond.jdbc.internal.session.ConnectionSpec;
 import dev.millpond.jdbc.internal.session.Membership;
@@ -22,7 +24,6 @@ import dev.millpond.pool.PoolSettings;
 import dev.millpond.pool.PoolTimeoutException;
 import dev.millpond.pool.Workload;
 import dev.millpond.pool.internal.Lender;
-import dev.millpond.pool.internal.PoolOperations;
 import dev.millpond.pool.internal.slot.Recall;
 import dev.millpond.pool.internal.slot.Request;
 import dev.millpond.pool.internal.slot.Slot;
@@ -32,6 +33,7 @@ import java.sql.SQLFeatureNotSupportedException;
 import java.sql.SQLTransientConnectionException;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Optional;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
@@ -66,7 +68,7 @@ public final class ConnectionPool {
 
     private final SessionFactory factory;
     private final Lender<Session> lender;
-    private final PoolOperations<Session> engine;
+    private final JdbcOperations engine;
     private final MonotonicClock clock;
     private final long initializationFailTimeout;
     private final StateChanges stateChanges;
@@ -86,14 +88,16 @@ public final class ConnectionPool {
             @Nullable Membership membership)
             throws SQLException {
         PoolSettings.check(poolSpec.settings());
+        FleetBudget.check(spec);
         this.clock = poolSpec.clock();
         this.initializationFailTimeout = initializationFailTimeout;
         this.stateChanges = new StateChanges(poolSpec);
         this.factory = new SessionFactory(poolSpec.name(), spec, clock, membership);
         this.lender = Lender.start(factory, poolSpec.withSettings(factory.limit(poolSpec.settings())), suspended);
-        this.engine = new EmbeddedOperations(lender.engine(), factory);
+        this.engine = new JdbcOperations(poolSpec, lender.engine(), factory);
         factory.limitBy(() -> engine.change(unchanged -> unchanged));
         factory.suspectAllBy(lender.entries()::suspectAll);
+        engine.fleet.use(spec);
     }
 
     /** Returns the error for a borrow from a closed pool. */
@@ -319,9 +323,11 @@ public final class ConnectionPool {
      */
     public void reconfigure(ConnectionSpec next) {
         PoolSettings.check(next.settings());
+        FleetBudget.check(next);
         ConnectionSpec before = factory.spec();
         try {
             factory.use(next);
+            engine.fleet.use(next);
         } catch (SQLException e) {
             throw new IllegalArgumentException(e.getMessage(), e);
         }
@@ -366,6 +372,11 @@ public final class ConnectionPool {
     /** Ends any back-off, since the server is known to be back. */
     public void retryNow() {
         lender.entries().retryNow();
+    }
+
+    /** Returns its place in its fleet, or nothing if it has no budget. */
+    public Optional<FleetStats> fleetStats(String server) {
+        return engine.fleet.stats(server);
     }
 
     /** Returns the counts of resets and replacements. */

@@ -8,6 +8,7 @@ import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -60,18 +61,30 @@ final class ReadPermits {
     @GuardedBy("this")
     private long sequence;
 
+    @GuardedBy("this")
+    private int fleetShare = Integer.MAX_VALUE;
+
+    /** Follows a share of a fleet's budget, which is then all that the pool has. */
+    synchronized void followFleet(int share, Supplier<PoolStats> pool) {
+        if (share != fleetShare) {
+            fleetShare = share;
+            fit(pool.get());
+        }
+    }
+
     synchronized void fit(PoolStats pool) {
         shares.values().removeIf(share -> share.held == 0 && share.queue.isEmpty());
         for (Share share : shares.values()) {
             share.reserve = 0;
             share.max = Integer.MAX_VALUE;
         }
-        int unreserved = pool.maxSize();
+        int size = Math.min(pool.maxSize(), fleetShare);
+        int unreserved = size;
         for (WorkloadStats workload : pool.workloads()) {
             Share share = shareOf(workload.name());
-            share.reserve = workload.reserve();
+            share.reserve = (int) ((long) workload.reserve() * size / pool.maxSize());
             share.max = workload.max();
-            unreserved -= workload.reserve();
+            unreserved -= share.reserve;
         }
         common = Math.max(1, unreserved / 2);
         admitWaiters();

@@ -1,6 +1,7 @@
 package dev.millpond.jdbc.internal.cluster;
 
 import dev.millpond.config.Setting;
+import dev.millpond.jdbc.FleetStats;
 import dev.millpond.jdbc.JdbcSettings;
 import dev.millpond.jdbc.ServerStats;
 import dev.millpond.jdbc.ServerStats.State;
@@ -236,6 +237,13 @@ public final class Router implements InnerControl {
                     server.writes.sum()));
         }
         return List.copyOf(all);
+    }
+
+    /** Returns each listed server's place in its fleet. */
+    public List<FleetStats> fleetStats() {
+        return pools.listed().stream()
+                .flatMap(server -> server.pool.fleetStats(server.hasProbe() ? server.name : "").stream())
+                .toList();
     }
 
     private Server server(String name) {

@@ -1,5 +1,6 @@
 package dev.millpond.jdbc.internal.cluster;
 
+import dev.millpond.jdbc.FleetStats;
 import dev.millpond.jdbc.internal.ConnectionPool;
 import dev.millpond.monitor.PoolStats;
 import dev.millpond.monitor.WorkloadStats;
@@ -77,6 +78,7 @@ final class Server {
 
     /** Looks after its claims: forgets those that the pool has ended itself, and notices a stall. */
     void tick(long now) {
+        readPermits.followFleet(pool.fleetStats(name).map(FleetStats::share).orElse(Integer.MAX_VALUE), pool.control()::stats);
         long served = reads.sum();
         if (served != readsSeen) {
             readsSeen = served;

@@ -9,6 +9,7 @@ import dev.millpond.jdbc.ServerStats;
 import dev.millpond.jdbc.ServerStats.Role;
 import dev.millpond.jdbc.ServerStats.State;
 import dev.millpond.jdbc.internal.cluster.Router;
+import dev.millpond.jdbc.internal.fleet.FleetBudget;
 import dev.millpond.jdbc.internal.session.ConnectionSpec;
 import dev.millpond.jdbc.internal.session.Session;
 import dev.millpond.jdbc.internal.session.SessionFactory;
@@ -55,6 +56,7 @@ public final class JdbcKind implements PoolKind {
                         "give either ", JdbcSettings.URL, " or ", JdbcSettings.DATA_SOURCE_CLASS_NAME);
             }
             Source.of(spec(settings), loader);
+            FleetBudget.check(spec(settings));
             if (Router.isNeededFor(spec(settings))) {
                 checkReplicas(settings, loader);
             }

@@ -51,7 +51,8 @@ public record ConnectionSpec(
                 JdbcSettings.PASSWORD,
                 JdbcSettings.REPLICAS,
                 JdbcSettings.MAX_REPLICA_LAG,
-                JdbcSettings.READ_YOUR_WRITES));
+                JdbcSettings.READ_YOUR_WRITES,
+                JdbcSettings.FLEET_BUDGET));
         return !settings.differs(other.settings, lasting)
                 && properties.equals(other.properties)
                 && Objects.equals(dataSource, other.dataSource)

@@ -448,6 +448,11 @@ public final class Session {
         return spec;
     }
 
+    /** Tells whether a pooler such as PgBouncer is known to be in between. */
+    public boolean isBehindPooler() {
+        return control.mayShareSession();
+    }
+
     SessionControl control() {
         return control;
     }

@@ -1,0 +1,126 @@
+package dev.millpond.jdbc.internal.fleet;
+
+import dev.millpond.config.Setting;
+import dev.millpond.config.Settings;
+import dev.millpond.jdbc.JdbcSettings;
+import dev.millpond.jdbc.SessionReset;
+import dev.millpond.jdbc.internal.session.ConnectionSpec;
+import dev.millpond.jdbc.internal.session.Session;
+import dev.millpond.jdbc.internal.session.SessionFactory;
+import dev.millpond.monitor.MonotonicClock;
+import dev.millpond.monitor.internal.PoolSpec;
+import dev.millpond.pool.Lease;
+import dev.millpond.pool.Pool;
+import dev.millpond.pool.PoolSettings;
+import dev.millpond.pool.internal.LeasingPool;
+import dev.millpond.pool.internal.Lender;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A member's coordinating connection, which no borrower can take. It is a pool of one, so the engine gives it its back-off, its
+ * time limits and its renewal. One thread at a time calls {@link #use}; any may call the rest.
+ */
+final class Link {
+    /** What a member does with its board. */
+    interface Work {
+        void on(Board board, boolean isNew) throws SQLException;
+    }
+
+    private static final List<Setting<?>> INHERITED = List.of(
+            JdbcSettings.URL,
+            JdbcSettings.USERNAME,
+            JdbcSettings.PASSWORD,
+            JdbcSettings.DRIVER_CLASS_NAME,
+            JdbcSettings.DATA_SOURCE_CLASS_NAME,
+            JdbcSettings.READ_ONLY,
+            PoolSettings.VALIDATION_TIMEOUT,
+            PoolSettings.MAX_LIFETIME);
+
+    private final SessionFactory factory;
+    private final Lender<Session> lender;
+    private final LeasingPool<Session> pool;
+
+    private @Nullable Board board;
+
+    /** Opens no connection yet. The other members judge this one by real time, so it ignores the clock of the pool that it serves. */
+    Link(PoolSpec served, ConnectionSpec spec) throws SQLException {
+        String name = served.name() + "/fleet";
+        ConnectionSpec bare = bare(spec);
+        factory = new SessionFactory(name, bare, MonotonicClock.SYSTEM);
+        lender = Lender.start(
+                factory,
+                new PoolSpec(name, bare.settings(), MonotonicClock.SYSTEM, null, List.of(), served.helperFactory()),
+                false);
+        pool = new LeasingPool<>(lender);
+    }
+
+    /** Keeps the address and the login, and leaves out what prepares a session for borrowers. */
+    private static ConnectionSpec bare(ConnectionSpec spec) {
+        Settings settings = spec.settings()
+                .only(INHERITED)
+                .with(JdbcSettings.SESSION_RESET, SessionReset.NEVER)
+                .with(PoolSettings.MIN_SIZE, 0)
+                .with(PoolSettings.MAX_SIZE, 1)
+                .with(PoolSettings.ACQUIRE_TIMEOUT, spec.settings().get(PoolSettings.VALIDATION_TIMEOUT))
+                .with(PoolSettings.VALIDATE_AFTER, Duration.ofHours(1)) // Each use is a check.
+                .with(PoolSettings.KEEPALIVE_TIME, Duration.ZERO);
+        return new ConnectionSpec(
+                settings, spec.properties(), spec.dataSource(), spec.jndiName(), spec.provider(), null);
+    }
+
+    void reconfigure(ConnectionSpec spec) throws SQLException {
+        ConnectionSpec before = factory.spec();
+        ConnectionSpec next = bare(spec);
+        factory.use(next);
+        pool.change(old -> next.settings());
+        if (!next.fits(before)) {
+            pool.renew();
+        } else if (!next.equals(before)) {
+            lender.entries().retryNow();
+        }
+    }
+
+    /** Returns the pool of one, for an operator's calls. */
+    Pool<Session> pool() {
+        return pool;
+    }
+
+    /**
+     * Does some work, logging in if need be. The login and each statement get {@code validationTimeout}. A failure shows no secret.
+     *
+     * @throws dev.millpond.pool.PoolException if there is no connection in time
+     */
+    @SuppressWarnings("ReferenceEquality")
+    void use(Work work) throws SQLException, InterruptedException {
+        try (Lease<Session> lease = pool.acquire()) {
+            Session session = lease.get();
+            try {
+                Board.requireOneFor(session);
+                long millis = TimeUnit.NANOSECONDS.toMillis(pool.settings().nanos(PoolSettings.VALIDATION_TIMEOUT));
+                session.raw().setNetworkTimeout(Runnable::run, (int) Math.min(millis, Integer.MAX_VALUE));
+                if (board != null && board.connection == session.raw()) {
+                    work.on(board, false);
+                } else {
+                    board = Board.of(session);
+                    work.on(board, true);
+                }
+            } catch (SQLException | RuntimeException | Error failure) {
+                SQLException clean = session.scrub(failure);
+                if (!Board.isRefusal(clean)) {
+                    lease.repair(clean);
+                }
+                throw clean;
+            }
+        }
+    }
+
+    /** Ends any work in flight, and disconnects for good. */
+    void close() {
+        pool.close(Duration.ZERO);
+        factory.close();
+    }
+}
