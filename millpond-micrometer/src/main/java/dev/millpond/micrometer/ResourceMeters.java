@@ -25,6 +25,7 @@ final class ResourceMeters {
         follow(meters, new WorkloadMeters(pool, own));
         if (pool instanceof MillpondDataSource source) {
             follow(meters, new ServerMeters(source, own));
+            follow(meters, new FleetMeters(source, own));
         }
         List<Group> groups = new ArrayList<>(List.of(own));
         if (meters.options().compatible()) {
