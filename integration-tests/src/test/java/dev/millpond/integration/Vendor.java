@@ -26,19 +26,6 @@ enum Vendor {
         return this == POSTGRES ? PostgresServer.launch(settings) : MariaDbServer.launch(settings);
     }
 
-    /** Launches a server that admits this many connections of ordinary users, beside one of its administrator. */
-    DatabaseEngine launchWithLimit(int connections) {
-        int reserved = this == POSTGRES ? 3 : 0;
-        return launch("max_connections=" + (connections + 1 + reserved));
-    }
-
-    /** Returns the query for the user of each session. */
-    String usersQuery() {
-        return this == POSTGRES
-                ? "SELECT usename FROM pg_stat_activity"
-                : "SELECT user FROM information_schema.processlist";
-    }
-
     String sleep(double seconds) {
         return "SELECT " + sleepFunction + "(" + seconds + ")";
     }
