@@ -78,7 +78,8 @@ final class Server {
 
     /** Looks after its claims: forgets those that the pool has ended itself, and notices a stall. */
     void tick(long now) {
-        readPermits.followFleet(pool.fleetStats(name).map(FleetStats::share).orElse(Integer.MAX_VALUE), pool.control()::stats);
+        readPermits.followFleet(
+                pool.fleetStats(name).map(FleetStats::share).orElse(Integer.MAX_VALUE), pool.control()::stats);
         long served = reads.sum();
         if (served != readsSeen) {
             readsSeen = served;
