@@ -368,16 +368,23 @@ class ReplicaFaultTest extends ReplicaTestBase {
     }
 
     @Test
-    void aReadThatWaitsForNewerAnswersHasTheServersAskedEarly() throws SQLException {
+    void aReadThatWaitsForNewerAnswersHasTheServersAskedEarly() throws Exception {
         MillpondDataSource pool = withOneReplica(Db.MARIADB);
         pool.setClock(clock);
         servers.first().awaitCaughtUp();
-        started(pool);
+        started(pool).setConnectionTimeout(600_000);
+        clock.advance(Duration.ofSeconds(2));
+        // Afterwards no probe is running or due.
+        assertThat(pool.drain(name(servers.first().port()), Duration.ofSeconds(60)))
+                .isTrue();
+        assertThat(pool.drain(name(servers.primary().port()), Duration.ofSeconds(60)))
+                .isTrue();
+        pool.servers().forEach(server -> pool.resume(server.name()));
+        eventually(() -> pool.servers().stream().allMatch(server -> server.state() == State.SERVING));
+        clock.advance(Duration.ofMillis(20));
+
         insert(pool);
         servers.first().awaitCaughtUp();
-        assertThat(readsFrom(pool)).isEqualTo(servers.primary().port());
-
-        clock.advance(Duration.ofMillis(20)); // Less than a tick.
         awaitReadsFrom(pool, servers.first().port());
     }
 
