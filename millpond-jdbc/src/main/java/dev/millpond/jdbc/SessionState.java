@@ -3,7 +3,6 @@ package dev.millpond.jdbc;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -76,16 +75,27 @@ public final class SessionState {
     }
 
     /**
-     * Returns a copy with this setting, in place of any of the same name; case does not matter in the name. A name with a dot, such
+     * Returns a copy with this setting, in place of any of the same name; the case of A to Z does not matter in the name. A name with a dot, such
      * as {@code app.tenant}, is your own: a custom setting on PostgreSQL, and a user variable on MariaDB and MySQL, as a name that
      * starts with {@code @} also is. Any other is one of the server's.
      */
     public SessionState withSetting(String name, String value) {
         checkName("setting", name);
         Map<String, String> more = new TreeMap<>(settings);
-        more.put(name.toLowerCase(Locale.ROOT), checkText("value of the setting " + name, value, LONGEST_VALUE));
+        more.put(inLowerCase(name), checkText("value of the setting " + name, value, LONGEST_VALUE));
         checkCount("settings", more.size());
         return new SessionState(catalog, schemas, role, Collections.unmodifiableMap(more));
+    }
+
+    /** To PostgreSQL, other letters that differ in case are different letters. */
+    private static String inLowerCase(String name) {
+        char[] letters = name.toCharArray();
+        for (int at = 0; at < letters.length; at++) {
+            if (letters[at] >= 'A' && letters[at] <= 'Z') {
+                letters[at] = Character.toLowerCase(letters[at]);
+            }
+        }
+        return new String(letters);
     }
 
     private static String checkName(String of, String name) {
@@ -129,7 +139,7 @@ public final class SessionState {
         return Optional.ofNullable(role);
     }
 
-    /** Returns the settings, by their names in lower case. */
+    /** Returns the settings, by their names with A to Z in lower case. */
     public Map<String, String> settings() {
         return settings;
     }

@@ -157,6 +157,12 @@ final class CatalogWatch {
         return check == null || check.outcome == Outcome.UNFINISHED;
     }
 
+    /** As {@link Catalog#plansHoldState}, and true while the catalog is not known. */
+    boolean plansMayHoldState() {
+        Check check = last;
+        return check == null || check.outcome != Outcome.PASSED || reading.catalog.plansHoldState();
+    }
+
     boolean isQuickToCheck() {
         Check check = last;
         return check == null || check.rows <= MOST_ROWS_OF_A_QUICK_CHECK;
@@ -220,7 +226,7 @@ final class CatalogWatch {
         }
     }
 
-    /** Puts off the next check, after one that a working connection was refused. */
+    /** Puts off the next check, after one that a working connection was refused, or that took too long. */
     void noteRefused() {
         checking.lock();
         try {

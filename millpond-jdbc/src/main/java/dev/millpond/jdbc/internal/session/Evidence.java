@@ -38,6 +38,9 @@ public final class Evidence {
 
     private boolean outdatedInOtherView;
 
+    /** Whether a borrower's state has changed the server's own settings, whose limits apply to the pool's queries too. */
+    private boolean hasTenantsLimits;
+
     /** The oldest reading of the catalog by which SQL was passed since the last reset; null if none has run. */
     private CatalogWatch.@Nullable Reading passedBy;
 
@@ -137,6 +140,15 @@ public final class Evidence {
         catalog = next;
     }
 
+    void noteTenantsLimits(boolean has) {
+        hasTenantsLimits = has;
+    }
+
+    /** Tells whether the server's cached plans may keep a custom setting or the role. */
+    boolean plansMayHoldState() {
+        return catalog == null || catalog.plansMayHoldState();
+    }
+
     /** Lets {@link #isOutdated} count the views that the session has left. A view that suspects more has every session checked. */
     void reviewOtherViews() {
         passedInOtherViews.forEach((view, oldest) -> outdatedInOtherView |= view.suspectsMoreThan(oldest));
@@ -206,19 +218,28 @@ public final class Evidence {
         return catalog != null && check(catalog, false);
     }
 
+    @SuppressWarnings("ReferenceEquality")
     private boolean check(CatalogWatch watch, boolean waits) throws SQLException, InterruptedException {
         try {
             return watch.check(control, waits);
         } catch (SQLException refused) {
+            boolean resets = whyNoReset() == null;
             if (!control.recoverFromOwnFailure()) {
+                // Only a borrow can read a role's view. If that outlasts its limit, resets stand in for the reading.
+                if (resets && watch != ownView && watch.isUnread()) {
+                    watch.noteRefused();
+                }
                 throw refused;
+            }
+            if (resets && hasTenantsLimits) {
+                return false; // Other sessions may well be able to read it.
             }
             watch.noteRefused();
             log.warnOnce(
                     CatalogWatch.class,
                     "the database's catalog cannot be read (SQLSTATE " + refused.getSQLState()
                             + "), so the pool cannot tell which routines and triggers change a session. "
-                            + (whyNoReset() == null
+                            + (resets
                                     ? "Each borrow that runs SQL is followed by a reset"
                                     : "Set sessionReset to always if any does"));
             return false;

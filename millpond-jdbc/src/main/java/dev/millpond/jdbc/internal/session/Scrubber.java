@@ -5,6 +5,7 @@ import dev.millpond.config.Setting;
 import dev.millpond.config.internal.Redaction;
 import dev.millpond.jdbc.Credentials;
 import dev.millpond.jdbc.JdbcSettings;
+import dev.millpond.jdbc.SessionState;
 import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.Collections;
@@ -51,6 +52,14 @@ final class Scrubber {
                 redaction.addProperty(name, text);
             }
         });
+    }
+
+    /** Notes the values of a state's settings as secrets, and its names as open. */
+    void add(SessionState state) {
+        state.catalog().ifPresent(redaction::addOpen);
+        state.schemas().forEach(redaction::addOpen);
+        state.role().ifPresent(redaction::addOpen);
+        state.settings().forEach(redaction::addEntry);
     }
 
     String scrub(String text) {

@@ -91,7 +91,7 @@ public final class Tenancy {
                 control.liftDeadline();
             }
         } catch (SQLException | RuntimeException failure) {
-            return new Setback(session.scrub(failure), false, Fate.LOST);
+            return new Setback(scrub(failure, wanted), false, Fate.LOST);
         }
     }
 
@@ -122,16 +122,23 @@ public final class Tenancy {
         // A setter of the last borrower's may be still to undo.
         session.owed().catchUp(Property.CATALOG);
         session.owed().catchUp(Property.SCHEMA);
-        try {
-            change(wanted);
-        } catch (SQLException failure) {
-            // A borrower who asked for no state is never failed for another's.
-            if (wanted.isEmpty() || (session.flagsFor(failure) & DirtyFlags.BROKEN) != 0 || raw.isClosed()) {
-                throw failure;
+        // The last tenant's role or settings may be what the server objects to.
+        boolean mayBeLastTenants =
+                (state.role().isPresent() || !state.settings().isEmpty()) && whyNoWayBack() == null;
+        SQLException refusal = refusalOf(wanted);
+        if (refusal != null && mayBeLastTenants) {
+            boolean hasLeft = writer.isIntact() && !wanted.isEmpty() && refusalOf(SessionState.none()) == null;
+            if (!hasLeft && !session.cleanup().resetFor(Reason.STATE)) {
+                return new Setback(scrub(refusal, wanted), false, Fate.UNFIT);
             }
-            session.endOwnTransaction();
+            refusal = wanted.isEmpty() ? null : refusalOf(wanted);
+        }
+        if (refusal != null) {
+            if (wanted.isEmpty()) {
+                throw refusal; // A borrower who asked for no state is never failed for another's.
+            }
             boolean fit = writer.isIntact() || session.cleanup().resetFor(Reason.STATE);
-            return new Setback(session.scrub(failure), true, fit ? Fate.FIT : Fate.UNFIT);
+            return new Setback(scrub(refusal, wanted), true, fit ? Fate.FIT : Fate.UNFIT);
         }
         if (control.isSwapped()) {
             return unfit(Reason.FAILOVER, "the pool has not set the other one up");
@@ -143,7 +150,29 @@ public final class Tenancy {
         return null;
     }
 
+    /** Changes the state, or returns why the server would not. It throws the failure of a connection. */
+    private @Nullable SQLException refusalOf(SessionState wanted) throws SQLException {
+        try {
+            change(wanted);
+            return null;
+        } catch (SQLException failure) {
+            if ((session.flagsFor(failure) & DirtyFlags.BROKEN) != 0 || raw.isClosed()) {
+                throw failure;
+            }
+            session.endOwnTransaction();
+            return failure;
+        }
+    }
+
+    /** A server quotes a value that it refuses. */
+    private SQLException scrub(Throwable failure, SessionState wanted) {
+        Scrubber scrubber = new Scrubber(session.spec());
+        scrubber.add(wanted);
+        return scrubber.scrub(failure);
+    }
+
     private void change(SessionState wanted) throws SQLException {
+        writer.notePlansMayHoldState(session.evidence().plansMayHoldState());
         boolean switches = !raw.getAutoCommit() && control.isLocal(Property.AUTO_COMMIT);
         if (switches) {
             raw.setAutoCommit(true); // It saves the commit's round trip.
@@ -164,6 +193,11 @@ public final class Tenancy {
     private void note(SessionState applied) {
         state = applied;
         session.evidence().useView(writer.catalogView(applied));
+        boolean hasLimits = false;
+        for (String name : applied.settings().keySet()) {
+            hasLimits |= StateWriter.isServers(name);
+        }
+        session.evidence().noteTenantsLimits(hasLimits);
     }
 
     /** Says why only a new connection could be without the state, or returns null. */
@@ -181,6 +215,7 @@ public final class Tenancy {
 
     /** Ends the state, and returns the {@link dev.millpond.jdbc.internal.sql.Effects} that the reset must undo for that. */
     int prepareForReset() throws SQLException {
+        writer.notePlansMayHoldState(session.evidence().plansMayHoldState());
         int effects = writer.prepareForReset(state);
         note(SessionState.none());
         return effects;

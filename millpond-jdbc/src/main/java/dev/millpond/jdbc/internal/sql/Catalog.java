@@ -4,8 +4,10 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * Which names in a database lead to code that may change a session. Schemas and overloads are not told apart, so a name is
@@ -13,7 +15,7 @@ import java.util.Map;
  */
 public final class Catalog {
     /** That of a database with no such code. */
-    public static final Catalog EMPTY = new Catalog(Map.of());
+    public static final Catalog EMPTY = new Catalog(Map.of(), false);
 
     /** When an object's code runs. */
     public enum When {
@@ -36,8 +38,16 @@ public final class Catalog {
     /** The {@link Effects} of each use that has any. */
     private final Map<Use, Integer> effects;
 
-    private Catalog(Map<Use, Integer> effects) {
+    private final boolean plansHoldState;
+
+    private Catalog(Map<Use, Integer> effects, boolean plansHoldState) {
         this.effects = Map.copyOf(effects);
+        this.plansHoldState = plansHoldState;
+    }
+
+    /** Tells whether a routine that is declared constant may read a setting or the role, which a cached plan then keeps. */
+    public boolean plansHoldState() {
+        return plansHoldState;
     }
 
     private static List<Use> usesBy(Mentions text) {
@@ -70,9 +80,10 @@ public final class Catalog {
 
     /** Tells whether a text that the earlier catalog passed may have changed a session, going by this one. */
     public boolean suspectsMoreThan(Catalog earlier) {
-        return effects.entrySet().stream()
-                .anyMatch(
-                        use -> (use.getValue() & ~Effects.CALL & ~earlier.effects.getOrDefault(use.getKey(), 0)) != 0);
+        return (plansHoldState && !earlier.plansHoldState)
+                || effects.entrySet().stream()
+                        .anyMatch(use ->
+                                (use.getValue() & ~Effects.CALL & ~earlier.effects.getOrDefault(use.getKey(), 0)) != 0);
     }
 
     /** Collects a database's code. Names are given as the database stores them, without quotes. */
@@ -82,6 +93,9 @@ public final class Catalog {
 
         /** For each use, those whose code makes it. */
         private final Map<Use, List<Use>> madeBy = new HashMap<>();
+
+        private final Set<Use> constants = new HashSet<>();
+        private final Set<Use> stateReaders = new HashSet<>();
 
         /** Starts with no code. */
         public Builder(Grammar grammar) {
@@ -111,6 +125,16 @@ public final class Catalog {
             add(Use.of(When.CALLED, name), Effects.CALL);
         }
 
+        /** Names a routine that the server may run once, as it makes a plan. */
+        public void declaredConstant(String name) {
+            constants.add(Use.of(When.NAMED, name));
+        }
+
+        /** Names a word by which code reads a setting or the role. */
+        public void readsState(String word) {
+            stateReaders.add(Use.of(When.NAMED, word));
+        }
+
         private boolean add(Use use, int bits) {
             int before = effects.getOrDefault(use, 0);
             return (bits & ~before) != 0 && effects.merge(use, bits, (old, more) -> old | more) != before;
@@ -127,7 +151,20 @@ public final class Catalog {
                     }
                 }
             }
-            return new Catalog(effects);
+            return new Catalog(effects, mayConstantReadState());
+        }
+
+        private boolean mayConstantReadState() {
+            Deque<Use> found = new ArrayDeque<>(stateReaders);
+            for (Use use = found.poll(); use != null; use = found.poll()) {
+                for (Use owner : madeBy.getOrDefault(use, List.of())) {
+                    if (owner.when == When.NAMED && stateReaders.add(owner)) {
+                        found.add(owner);
+                    }
+                }
+            }
+            return constants.stream()
+                    .anyMatch(use -> stateReaders.contains(use) || (effects.getOrDefault(use, 0) & Effects.DOUBT) != 0);
         }
     }
 }
