@@ -87,19 +87,24 @@ public non-sealed class MillpondDataSource extends LegacyProperties implements D
 
     /**
      * Makes a data source from properties of the same names as the setters, without starting it. Those that begin with
-     * {@code dataSource.} go to the driver. A time is in milliseconds, or has a unit as in {@code 30s}.
+     * {@code dataSource.} go to the driver, and one such as {@code workloads.web.reserve} declares a workload. A time is in
+     * milliseconds, or has a unit as in {@code 30s}.
      *
      * @throws IllegalArgumentException if a value is wrong, or a name unknown
      */
     public MillpondDataSource(Properties properties) {
+        Properties workloads = new Properties();
         properties.forEach((key, value) -> {
             String name = key.toString();
             if (name.startsWith(DRIVER_PREFIX)) {
                 addDataSourceProperty(name.substring(DRIVER_PREFIX.length()), value);
+            } else if (isOfWorkloads(name, value)) {
+                workloads.put(name, value);
             } else {
                 putProperty(name, value);
             }
         });
+        putWorkloads(workloads); // Last, since reserves must fit in the pool's size.
     }
 
     /**

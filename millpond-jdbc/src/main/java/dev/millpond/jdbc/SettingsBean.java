@@ -1,12 +1,18 @@
 package dev.millpond.jdbc;
 
 import dev.millpond.config.Setting;
+import dev.millpond.config.SettingGroups;
 import dev.millpond.config.Settings;
 import dev.millpond.config.SettingsException;
 import dev.millpond.jdbc.internal.session.Beans;
 import dev.millpond.pool.PoolSettings;
+import dev.millpond.pool.WorkloadSettings;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +30,8 @@ public abstract sealed class SettingsBean permits ConnectionProperties {
             JdbcSettings.MAX_REPLICA_LAG,
             JdbcSettings.READ_YOUR_WRITES,
             JdbcSettings.FLEET_BUDGET);
+
+    private static final Pattern WORKLOAD_PROPERTY = Pattern.compile("(?is)workloads(?:\\.(.+)\\.([^.]+)|\\..*)?");
 
     private Settings settings = Settings.defaults();
 
@@ -90,6 +98,40 @@ public abstract sealed class SettingsBean permits ConnectionProperties {
 
     private <T> void putConverted(Setting<T> setting, Object value) {
         put(setting, Beans.valueOf(setting, value));
+    }
+
+    /** Tells whether a property is one for {@link #putWorkloads}. */
+    static boolean isOfWorkloads(String name, Object value) {
+        return WORKLOAD_PROPERTY.matcher(name).matches() && !(value instanceof SettingGroups);
+    }
+
+    /** Declares workloads, in one step, from properties of the form {@code workloads.NAME.KEY}. */
+    final void putWorkloads(Map<Object, Object> properties) {
+        if (properties.isEmpty()) {
+            return;
+        }
+        Map<String, Settings> byName = new TreeMap<>();
+        properties.forEach((property, value) -> {
+            Matcher parts = WORKLOAD_PROPERTY.matcher(property.toString());
+            String key = parts.matches() ? parts.group(2) : null;
+            Setting<?> setting = WorkloadSettings.ALL.stream()
+                    .filter(declared -> declared.name().equalsIgnoreCase(key))
+                    .findFirst()
+                    .orElseThrow(() -> new IllegalArgumentException(property
+                            + " must have the form workloads.NAME.KEY, as in workloads.web.reserve, where KEY is one of "
+                            + WorkloadSettings.ALL.stream().map(Setting::name).toList()));
+            String name = parts.group(1);
+            byName.put(name, withConverted(byName.getOrDefault(name, Settings.defaults()), setting, value));
+        });
+        SettingGroups workloads = getSettings().get(PoolSettings.WORKLOADS);
+        for (Map.Entry<String, Settings> workload : byName.entrySet()) {
+            workloads = workloads.with(workload.getKey(), workload.getValue());
+        }
+        replace(getSettings().with(PoolSettings.WORKLOADS, workloads));
+    }
+
+    private static <T> Settings withConverted(Settings from, Setting<T> setting, Object value) {
+        return from.with(setting, Beans.valueOf(setting, value));
     }
 
     private void store(Settings next) {
