@@ -5,6 +5,7 @@ import static dev.millpond.jdbc.Sql.query;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.millpond.testkit.ManualClock;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -117,6 +118,9 @@ class MySqlEvidenceTest extends MySqlTestBase {
     @BothDrivers
     void harmlessCodeIsFollowedByNoReset(Db driver) throws Exception {
         MillpondDataSource pool = adminPool(driver, "");
+        // After a slow second, another login would be lent while the first still read the catalog, and rightly be
+        // reset.
+        pool.setClock(new ManualClock());
         for (int i = 0; i < HARMLESS.size(); i++) {
             String write = "INSERT INTO quiet" + i + " VALUES (1)";
             assertThat(isFollowedByReset(pool, connection -> execute(connection, write)))
