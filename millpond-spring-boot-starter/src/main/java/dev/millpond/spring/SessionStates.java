@@ -8,6 +8,7 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.scope.ScopedProxyUtils;
 import org.springframework.beans.factory.BeanFactoryInitializer;
+import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.factory.NoSuchBeanDefinitionException;
 import org.springframework.beans.factory.NoUniqueBeanDefinitionException;
 import org.springframework.beans.factory.config.BeanPostProcessor;
@@ -32,7 +33,8 @@ final class SessionStates implements BeanFactoryInitializer<ConfigurableListable
 
     @Override
     public void initialize(ConfigurableListableBeanFactory beans) {
-        String[] providers = beans.getBeanNamesForType(SessionStateProvider.class, true, false);
+        String[] providers =
+                BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, SessionStateProvider.class, true, false);
         if (providers.length == 0) {
             return;
         }

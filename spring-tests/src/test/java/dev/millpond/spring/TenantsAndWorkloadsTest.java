@@ -82,6 +82,16 @@ class TenantsAndWorkloadsTest {
     }
 
     @Test
+    void aProviderInAParentContextIsUsed() {
+        new ApplicationContextRunner()
+                .withBean(SessionStateProvider.class, () -> PROVIDER)
+                .run(parent -> application
+                        .withParent(parent)
+                        .run(context -> assertThat(schema(context.getBean(DataSource.class)))
+                                .isEqualTo(SCHEMA)));
+    }
+
+    @Test
     void aWrapperIsNotTakenForAWorkload() {
         application
                 .withUserConfiguration(Wrapper.class)
