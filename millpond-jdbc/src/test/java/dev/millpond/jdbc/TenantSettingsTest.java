@@ -11,9 +11,11 @@ import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -63,6 +65,34 @@ class TenantSettingsTest extends TenantTestBase {
         }
         run(pool, tokyo);
         assertThat(tripsOf(() -> run(pool, newYork))).isOne();
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '"',
+            value = {
+                "SET TIME ZONE 'Asia/Tokyo' | SELECT extract(epoch FROM '1970-01-01'::timestamptz)::int / 3600 | -9 | 0",
+                "SET app.tenant = 1 | SELECT 0 + length(tenant()) | 1 | 0"
+            })
+    void noPlanKeepsWhatABorrowerSetInSql(String set, String sql, String own, String next) throws SQLException {
+        MillpondDataSource pool = sql.contains("tenant")
+                ? withCode("CREATE FUNCTION tenant() RETURNS text IMMUTABLE RETURN current_setting('app.tenant', true)")
+                : landlord(Db.POSTGRES, "?prepareThreshold=1");
+        if (!pool.isRunning()) {
+            pool.setConnectionInitSql("SET TimeZone = 'UTC'");
+        }
+        try (Connection connection = pool.getConnection();
+                Statement setter = connection.createStatement()) {
+            setter.execute(set);
+            try (PreparedStatement query = connection.prepareStatement(sql);
+                    ResultSet row = query.executeQuery()) {
+                row.next();
+                assertThat(row.getString(1)).isEqualTo(own);
+            }
+        }
+
+        assertThat(prepared(pool, none(), sql)).isEqualTo(next);
     }
 
     @ParameterizedTest

@@ -245,6 +245,7 @@ public final class Cleanup {
         }
         evidence.reportUndoing(flags);
         boolean thorough = changed != Reason.ALWAYS;
+        effects |= thorough && evidence.plansMayHoldState() ? Effects.PLANS : 0;
         if (!control.resetSession(effects, thorough) && mustReplace(changed, "a reset could not undo all of it")) {
             return changed.clause;
         }

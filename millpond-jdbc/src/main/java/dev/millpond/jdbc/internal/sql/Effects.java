@@ -32,8 +32,11 @@ public final class Effects {
     /** It changes something until its scope ends: that of a routine or a prepared statement, or else the session. */
     public static final int SCOPED = 1 << 9;
 
+    /** It changes something that the server's cached plans may keep, such as the time zone of their literals. */
+    public static final int PLANS = 1 << 10;
+
     /** The lowest bit that is none of these. */
-    public static final int NEXT_BIT = 1 << 10;
+    public static final int NEXT_BIT = 1 << 11;
 
     private Effects() {}
 }
