@@ -67,13 +67,30 @@ class FullServerTest extends PoolFixture {
         }
     }
 
+    /** Other pools that want more take some of the places, so one chance is not enough. */
+    @Test
+    void aNewcomerHasThreeChancesInFiveSecondsAndAsksMoreOftenThanItsRivals() throws Exception {
+        fillServer(12);
+        try (Pool<Widget> newcomer = builder(0, 20).closeGrace(Duration.ZERO).build()) {
+            var unused = newcomer.acquireAsync();
+            for (int i = 0; i < 20; i++) {
+                step(newcomer);
+            }
+            assertThat(newcomer.stats().createFailures()).isBetween(7L, 11L);
+        }
+
+        run(seconds(4));
+
+        assertThat(pool.stats().destroyed()).isEqualTo(3);
+    }
+
     @Test
     void aPoolThatIsAloneTakesItsPlaceAgainAndLogsOnce() throws Exception {
         fillServer(10);
 
         run(seconds(21));
 
-        assertThat(pool.stats().destroyed()).isBetween(9L, 10L);
+        assertThat(pool.stats().destroyed()).isBetween(12L, 13L);
         assertThat(pool.stats().size()).isGreaterThanOrEqualTo(9);
         assertThat(pool.stats().createFailures()).isLessThan(40);
         assertThat(log.lines()).singleElement().asString().contains("too many clients");

@@ -11,8 +11,8 @@ final class CreationBackoff {
     /** A server that is full or hangs up is not probed; the pool forgets it after this long without wanting more. */
     private static final long MEMORY = 5 * Limits.SECOND;
 
-    /** A pool with nothing asks a full server this often, so it tries at least once while another pool {@link #standBack stands back}. */
-    private static final long NEWCOMER_RETRY = 200 * MILLIS;
+    /** A pool with nothing asks a full server this often, so that it is ahead of the others when one {@link #standBack stands back}. */
+    private static final long NEWCOMER_RETRY = 100 * MILLIS;
 
     private static final long STAND_BACK = 500 * MILLIS;
 

@@ -13,7 +13,8 @@ final class GiveBack {
     /** Divided by the size, this is the time between two; so the pool lacks about 3% of its resources at most. */
     private static final long PERIOD_FOR_ONE = 16 * Limits.SECOND;
 
-    private static final long SHORTEST_PERIOD = 2 * Limits.SECOND;
+    /** Longer than the back-off from a full server, so that a place which nobody takes is filled before the next one goes. */
+    private static final long SHORTEST_PERIOD = 3 * Limits.SECOND / 2;
 
     /** When it last gave one back, or had no reason to. */
     private long lastAt;
