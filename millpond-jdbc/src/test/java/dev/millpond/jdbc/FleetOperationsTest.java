@@ -126,6 +126,20 @@ class FleetOperationsTest extends FleetTestBase {
     }
 
     @Test
+    void aMemberThatMovesBehindPgBouncerIsRefusedToo() throws SQLException {
+        try (PgBouncer bouncer = PgBouncer.launch(Db.postgres(), "pool_mode = session")) {
+            MillpondDataSource pool = joined(member(4));
+
+            pool.reconfigure(pool.getSettings()
+                    .with(JdbcSettings.URL, bouncer.jdbcUrl())
+                    .with(JdbcSettings.USERNAME, bouncer.username())
+                    .with(JdbcSettings.PASSWORD, bouncer.password()));
+
+            expectRefusal(pool, "a pooler such as PgBouncer is in between");
+        }
+    }
+
+    @Test
     void anotherDatabaseIsRefusedAsSoonAsThatIsKnown() throws SQLException {
         MillpondDataSource named = pool(Db.H2);
         named.getConnection().close();

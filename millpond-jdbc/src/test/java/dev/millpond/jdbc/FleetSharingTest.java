@@ -62,8 +62,7 @@ class FleetSharingTest extends FleetTestBase {
     @EnumSource(names = {"POSTGRES", "MARIADB"})
     void aNewcomerGetsInWhenTheBudgetIsSpentEvenIfThatLeavesNoMargin(Db tested) throws SQLException {
         db = tested;
-        String limit = db == Db.POSTGRES ? " CONNECTION LIMIT 11" : " WITH MAX_USER_CONNECTIONS 11";
-        server().execute("ALTER USER " + quotedUser() + limit);
+        limitUserTo(11);
         MillpondDataSource old = member(50);
         load(old, 12);
         awaitSize(old, 9);
@@ -76,6 +75,37 @@ class FleetSharingTest extends FleetTestBase {
 
         assertThat(logged(old.name() + ": fleetBudget is 50, but the server admits 11"))
                 .hasSize(1);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRES", "MARIADB"})
+    void aPoolThatHasFilledTheServerMakesRoomToJoin(Db tested) throws SQLException {
+        db = tested;
+        limitUserTo(6);
+        MillpondDataSource pool = member(0);
+        pool.setMaximumPoolSize(6);
+        pool.setValidationTimeout(1_000);
+        load(pool, 8);
+        awaitSize(pool, 6);
+
+        pool.setFleetBudget(5);
+
+        eventually(() -> fleet(pool).state() == FleetStats.State.SHARING);
+        awaitSize(pool, 4);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"POSTGRES", "MARIADB"})
+    void aBudgetThatTheServersLimitHasLoweredRisesWithThatLimit(Db tested) throws SQLException {
+        db = tested;
+        limitUserTo(6);
+        MillpondDataSource pool = joined(member(10));
+        assertThat(fleet(pool).budget()).isEqualTo(5);
+
+        limitUserTo(12);
+        stranger().close(); // MariaDB applies a new limit at the user's next login.
+
+        eventually(() -> fleet(pool).budget() == 10);
     }
 
     @Test

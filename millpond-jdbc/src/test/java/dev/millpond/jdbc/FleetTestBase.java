@@ -46,6 +46,11 @@ abstract class FleetTestBase extends PoolTestBase {
         return db == Db.POSTGRES ? '"' + user + '"' : "`" + user + "`";
     }
 
+    final void limitUserTo(int connections) throws SQLException {
+        String clause = db == Db.POSTGRES ? " CONNECTION LIMIT " : " WITH MAX_USER_CONNECTIONS ";
+        server().execute("ALTER USER " + quotedUser() + clause + connections);
+    }
+
     final Connection stranger() throws SQLException {
         return DriverManager.getConnection(server().jdbcUrl(), user, PASSWORD);
     }

@@ -29,10 +29,9 @@ abstract sealed class Board permits PostgresBoard, MySqlBoard {
     /** The id of this session. */
     final long self;
 
-    /** The most sessions that the server admits of this user. */
-    final int limit;
-
+    private final String selfQuery;
     private final String rollQuery;
+    private int limit;
     private @Nullable Entry shown;
 
     /**
@@ -43,13 +42,27 @@ abstract sealed class Board permits PostgresBoard, MySqlBoard {
      */
     Board(Connection connection, String selfQuery, String rollQuery) throws SQLException {
         this.connection = connection;
+        this.selfQuery = selfQuery;
         this.rollQuery = rollQuery;
+        this.self = readSelf();
+    }
+
+    /** Notes the limit, and returns the session's id. */
+    private long readSelf() throws SQLException {
         try (Statement statement = connection.createStatement();
                 ResultSet row = statement.executeQuery(selfQuery)) {
             row.next();
-            self = row.getLong(1);
             limit = row.getInt(2);
+            return row.getLong(1);
         }
+    }
+
+    /** Returns the most sessions that the server admits of this user. It asks again while that lowers the budget. */
+    final int limitFor(int budget) throws SQLException {
+        if (limit <= budget) {
+            var unused = readSelf();
+        }
+        return limit;
     }
 
     static boolean existsOn(Dialect dialect) {
@@ -75,6 +88,11 @@ abstract sealed class Board permits PostgresBoard, MySqlBoard {
     /** Tells whether the server will not run a statement, which a new session would not mend. */
     static boolean isRefusal(SQLException failure) {
         return String.valueOf(failure.getSQLState()).matches("(42|0A)...");
+    }
+
+    /** Tells whether the connection leads to a place that can have no board, whatever the user is granted. */
+    static boolean isImpossible(SQLException failure) {
+        return "0A000".equals(failure.getSQLState());
     }
 
     /** Shows this member's entry, and reads all. */

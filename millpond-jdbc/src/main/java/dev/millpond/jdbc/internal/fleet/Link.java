@@ -12,6 +12,7 @@ import dev.millpond.monitor.internal.PoolSpec;
 import dev.millpond.pool.Lease;
 import dev.millpond.pool.Pool;
 import dev.millpond.pool.PoolSettings;
+import dev.millpond.pool.RemoteFactory.Refusal;
 import dev.millpond.pool.internal.LeasingPool;
 import dev.millpond.pool.internal.Lender;
 import java.sql.SQLException;
@@ -116,6 +117,11 @@ final class Link {
                 throw clean;
             }
         }
+    }
+
+    /** Tells whether {@link #use} failed because the server has no place for this connection. */
+    boolean foundServerFull(Throwable failure) {
+        return factory.refusal(failure) == Refusal.BUSY;
     }
 
     /** Ends any work in flight, and disconnects for good. */

@@ -123,7 +123,7 @@ final class Member {
 
     private void read(Board board, boolean isNew) throws SQLException {
         long start = System.nanoTime();
-        int known = report.fit(budget, board.limit);
+        int known = report.fit(budget, board.limitFor(budget));
         if (isNew) {
             share.joined(known, start);
         }
@@ -143,7 +143,11 @@ final class Member {
             return;
         }
         share.missed();
-        if (failure instanceof SQLException error && Board.isRefusal(error) && !report.hasRead()) {
+        if (!share.isHeld() && link.foundServerFull(failure)) {
+            share.makeRoom(pool.stats().size());
+        }
+        if (failure instanceof SQLException error
+                && (Board.isImpossible(error) || (Board.isRefusal(error) && !report.hasRead()))) {
             report.refused(String.valueOf(error.getMessage()));
         } else if (System.nanoTime() - lastReadAt > share.expiry()) { // One lost connection is not worth a warning.
             report.outOfContact(String.valueOf(failure.getMessage()));

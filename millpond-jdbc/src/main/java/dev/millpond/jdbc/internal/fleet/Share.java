@@ -88,6 +88,11 @@ public final class Share {
         }
     }
 
+    /** Gives up a connection, whose place the coordinating one needs. */
+    void makeRoom(int has) {
+        allowed = Math.min(allowed, has - 1);
+    }
+
     /**
      * Takes a reading.
      *
