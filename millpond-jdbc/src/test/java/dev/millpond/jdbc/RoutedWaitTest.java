@@ -152,6 +152,37 @@ class RoutedWaitTest extends ReplicaTestBase {
     }
 
     @Test
+    void readsHaveHalfOfWhatAFullServerLeavesThePool() throws Exception {
+        MillpondDataSource pool = readingFromThePrimary(2);
+        try (Connection one = pool.getConnection()) {
+            assertThat(portOf(one)).isEqualTo(writesTo(pool)); // So the pool has two.
+        }
+        String limit = "ALTER ROLE " + Replicated.USER + " CONNECTION LIMIT ";
+        afterwards(() -> {
+            servers.primary().execute(limit + "-1");
+            servers.first().awaitCaughtUp();
+            servers.second().awaitCaughtUp();
+        });
+        servers.primary().execute(limit + "1");
+        try (Connection first = reader(pool)) {
+            portOf(first);
+            pool.setMaximumPoolSize(8);
+            pool.setMinimumIdle(8);
+            pool.setConnectionTimeout(250);
+            eventually(() -> pool.stats().lastFailure().isPresent());
+            eventually(() -> threads.submit(() -> {
+                        try {
+                            readsFrom(pool);
+                            return false;
+                        } catch (SQLException timeout) {
+                            return timeout.getMessage().contains("reads hold the 1 connections");
+                        }
+                    })
+                    .get());
+        }
+    }
+
+    @Test
     void aReadThatEndsGivesThePrimarysConnectionBack() throws Exception {
         MillpondDataSource pool = readingFromThePrimary(1);
         try (Connection view = reader(pool)) {

@@ -8,7 +8,6 @@ import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,24 +60,13 @@ final class ReadPermits {
     @GuardedBy("this")
     private long sequence;
 
-    @GuardedBy("this")
-    private int fleetShare = Integer.MAX_VALUE;
-
-    /** Follows a share of a fleet's budget, which is then all that the pool has. */
-    synchronized void followFleet(int share, Supplier<PoolStats> pool) {
-        if (share != fleetShare) {
-            fleetShare = share;
-            fit(pool.get());
-        }
-    }
-
-    synchronized void fit(PoolStats pool) {
+    /** Divides the connections that the pool can have now, which may be fewer than its maximum. */
+    synchronized void fit(PoolStats pool, int size) {
         shares.values().removeIf(share -> share.held == 0 && share.queue.isEmpty());
         for (Share share : shares.values()) {
             share.reserve = 0;
             share.max = Integer.MAX_VALUE;
         }
-        int size = Math.min(pool.maxSize(), fleetShare);
         int unreserved = size;
         for (WorkloadStats workload : pool.workloads()) {
             Share share = shareOf(workload.name());

@@ -76,10 +76,20 @@ final class Server {
         stalled = false;
     }
 
+    /**
+     * A fleet's budget or a full server may hold the pool below its maximum. A sizing policy's limit is not followed, since the
+     * policy would never see the reads that it keeps waiting.
+     */
+    void fitPermits() {
+        PoolStats stats = pool.control().stats();
+        int most = stats.lastFailure().isPresent() && stats.size() > 0 ? stats.size() : stats.maxSize();
+        int share = pool.fleetStats(name).map(FleetStats::share).orElse(most);
+        readPermits.fit(stats, Math.min(stats.maxSize(), Math.min(most, share)));
+    }
+
     /** Looks after its claims: forgets those that the pool has ended itself, and notices a stall. */
     void tick(long now) {
-        readPermits.followFleet(
-                pool.fleetStats(name).map(FleetStats::share).orElse(Integer.MAX_VALUE), pool.control()::stats);
+        fitPermits();
         long served = reads.sum();
         if (served != readsSeen) {
             readsSeen = served;

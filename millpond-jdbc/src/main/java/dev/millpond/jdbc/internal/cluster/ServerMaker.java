@@ -131,7 +131,7 @@ final class ServerMaker {
                 server.pool.reconfigure(own);
                 server.probe().use(own);
             }
-            server.readPermits.fit(server.pool.control().stats());
+            server.fitPermits();
             servers.add(server);
         }
         return List.copyOf(servers);
