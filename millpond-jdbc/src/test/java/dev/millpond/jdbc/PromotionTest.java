@@ -47,6 +47,19 @@ class PromotionTest extends ReplicaTestBase {
     }
 
     @Test
+    void aRestartIsNotCalledAChangeOfPrimary() throws Exception {
+        launch(Db.POSTGRES);
+        Connection writer = started(routed(a.port(), b.port())).getConnection();
+        writer.setAutoCommit(false);
+        insert(writer);
+
+        a.restart();
+        eventually(() -> !logged("lent connections were closed").isEmpty());
+        assertThat(logged("lent connections were closed")).allMatch(line -> line.contains("has restarted"));
+        assertThatThrownBy(writer::commit).hasMessageContaining(name(a.port()) + " has restarted");
+    }
+
+    @Test
     void writesStayOnTheLaterTimelineWhileTheOldPrimaryLives() throws Exception {
         launch(Db.POSTGRES);
         FaultProxy toB = proxyTo(b);

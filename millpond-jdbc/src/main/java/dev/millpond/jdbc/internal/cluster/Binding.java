@@ -77,8 +77,7 @@ final class Binding {
             return held;
         }
         if (isLost(held)) {
-            throw new SQLException(
-                    "The connection was closed, since " + held.server.name + " is no longer the primary", "08003");
+            throw new SQLException("The connection was closed, since " + held.whyFenced(), "08003");
         }
         unbind(held);
         return null;

@@ -45,6 +45,9 @@ final class Claim implements ConnectionPool.Queueing {
     /** Whether the fence met a write that had not ended. Written before {@link #fenced}. */
     private boolean lostWrites;
 
+    /** Written before {@link #fenced}. */
+    private String whyFenced = "";
+
     Claim(Routes.Route route, Need need, String workload, long since, long timeout) {
         this.server = route.server();
         this.isReplica = route.isReplica();
@@ -155,6 +158,10 @@ final class Claim implements ConnectionPool.Queueing {
         }
         Freshness.Writes holders = holdersWrites;
         lostWrites = holders != null && holders.isOpen();
+        whyFenced = server.name
+                + (server.equals(routes.primaryServer())
+                        ? " has restarted, or its name leads to another server"
+                        : " is no longer the primary");
         fenced = true;
         RoutedLoans.abort(held);
         if (holders != null && lostWrites) {
@@ -171,6 +178,11 @@ final class Claim implements ConnectionPool.Queueing {
     /** Asked of one that is fenced. */
     boolean hasLostWrites() {
         return lostWrites;
+    }
+
+    /** Asked of one that is fenced. */
+    String whyFenced() {
+        return whyFenced;
     }
 
     /** For a borrow that the pool has ended, as {@code reclaimAfter} does. */

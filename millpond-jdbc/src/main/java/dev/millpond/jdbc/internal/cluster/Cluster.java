@@ -343,14 +343,19 @@ final class Cluster {
         if (next.view.primary() != null) {
             all.addAll(former);
         }
-        int ended = 0;
         for (Server server : all) {
+            List<Claim> ended = new ArrayList<>();
             for (Claim claim : server.claims) {
-                ended += claim.fenceUnlessOnPrimary(next) ? 1 : 0;
+                if (claim.fenceUnlessOnPrimary(next)) {
+                    ended.add(claim);
+                }
             }
-        }
-        if (ended > 0) {
-            log(Level.WARNING, ended + " lent connections were closed, since their server is no longer the primary");
+            if (!ended.isEmpty()) {
+                log(
+                        Level.WARNING,
+                        ended.size() + " lent connections were closed, since "
+                                + ended.get(0).whyFenced());
+            }
         }
     }
 
