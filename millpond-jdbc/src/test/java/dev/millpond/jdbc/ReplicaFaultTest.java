@@ -80,6 +80,59 @@ class ReplicaFaultTest extends ReplicaTestBase {
     }
 
     @Test
+    void logWithoutACommitIsNoLag() throws Exception {
+        MillpondDataSource pool = withOneReplica(Db.POSTGRES);
+        pool.setClock(clock);
+        pool.setMaxReplicaLag(200);
+        DatabaseEngine standby = servers.first();
+        standby.awaitCaughtUp();
+        started(pool);
+        standby.pauseReplay();
+        afterwards(() -> {
+            standby.resumeReplay();
+            standby.awaitCaughtUp();
+        });
+        try (Connection open = servers.primary().connect()) {
+            open.setAutoCommit(false);
+            insert(open);
+            Sql.execute(open, "SELECT pg_switch_wal()"); // It flushes the log.
+            assertThat(stateAfterASecond(pool, standby)).isEqualTo(State.SERVING);
+            open.commit();
+            assertThat(stateAfterASecond(pool, standby)).isEqualTo(State.LAGGING);
+        }
+    }
+
+    /** Samples the primary, and returns the state that follows from a later answer of the replica. */
+    private State stateAfterASecond(MillpondDataSource pool, DatabaseEngine replica) throws Exception {
+        eventually(() -> !pool.consistencyToken().toString().equals("1.primary"));
+        clock.advance(Duration.ofSeconds(1));
+        assertThat(pool.drain(name(replica.port()), Duration.ofSeconds(60))).isTrue();
+        pool.resume(name(replica.port()));
+        eventually(() -> server(pool, replica.port()).lag().isPresent());
+        return server(pool, replica.port()).state();
+    }
+
+    @Test
+    void oneLateProbeLeavesTheHealthAsItIs() throws SQLException {
+        use(Db.POSTGRES);
+        FaultProxy proxy = proxyTo(servers.first());
+        MillpondDataSource pool = routed(servers.primary().port(), proxy.port());
+        pool.setClock(clock);
+        pool.setValidationTimeout(600_000);
+        servers.first().awaitCaughtUp();
+        started(pool);
+
+        proxy.silence();
+        eventually(() -> {
+            clock.advance(Duration.ofMillis(100));
+            return server(pool, proxy.port()).state() == State.DOWN;
+        });
+        assertThat(pool.health()).isEqualTo(Health.HEALTHY);
+        clock.advance(Duration.ofSeconds(2));
+        assertThat(pool.health()).isEqualTo(Health.DEGRADED);
+    }
+
+    @Test
     void aPrimaryThatRefusesItsProbeKeepsItsWritesAndTakesTheReads() throws SQLException {
         use(Db.POSTGRES);
         MillpondDataSource pool =

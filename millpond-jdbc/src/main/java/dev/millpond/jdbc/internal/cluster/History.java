@@ -2,13 +2,14 @@ package dev.millpond.jdbc.internal.cluster;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Where one primary's log stood, and when. A replica's lag follows from it with no clock but the pool's. */
 final class History {
     /** Samples are merged while that overstates no lag by more than one part in this many. A day then takes about 250. */
     private static final int PRECISION = 16;
 
-    /** The primary came to a position by {@code since}, and had not passed it when the probe {@code round} began. */
+    /** The primary came to a position by {@code since}, and had committed nothing past it when the probe {@code round} began. */
     private record Sample(Position position, Position shipped, long since, long round) {}
 
     /**
@@ -23,16 +24,27 @@ final class History {
     /** Oldest first. */
     private final List<Sample> samples = new ArrayList<>();
 
+    /** The last sample's {@link Report#snapshot}. */
+    private @Nullable String snapshot;
+
     void add(Answer primary) {
         Report report = primary.report();
+        Position position = report.position();
+        Position shipped = report.shipped();
         long since = primary.received();
         if (!samples.isEmpty()) {
             Sample last = samples.get(samples.size() - 1);
-            if (last.position.equals(report.position()) && last.shipped.equals(report.shipped())) {
+            if (snapshot != null && snapshot.equals(report.snapshot())) {
+                // No transaction has ended, so no reader needs the log that has come since.
+                position = last.position;
+                shipped = shipped.reaches(position) ? position : shipped;
+            }
+            if (last.position.equals(position) && last.shipped.equals(shipped)) {
                 since = samples.remove(samples.size() - 1).since;
             }
         }
-        samples.add(new Sample(report.position(), report.shipped(), since, primary.round()));
+        snapshot = report.snapshot();
+        samples.add(new Sample(position, shipped, since, primary.round()));
         thinOut(primary.received());
     }
 

@@ -24,7 +24,10 @@ enum Replication {
                 "pg_catalog.concat_ws('/', extract(epoch FROM pg_catalog.pg_postmaster_start_time()),"
                         + " pg_catalog.current_setting('port'))";
 
-        /** A promotion may come between two looks at the role, so there is one. */
+        /**
+         * A promotion may come between two looks at the role, so there is one. The snapshot is the statement's, and so is older
+         * than the positions.
+         */
         private static final String REPORT = """
                 WITH role AS (SELECT pg_catalog.pg_is_in_recovery() AS standby OFFSET 0)
                 SELECT %s, system_identifier, standby,
@@ -37,7 +40,8 @@ enum Replication {
                     ELSE pg_catalog.pg_current_wal_insert_lsn() END - '0/0',
                   CASE WHEN standby THEN pg_catalog.pg_last_wal_receive_lsn()
                     ELSE pg_catalog.pg_current_wal_flush_lsn() END - '0/0',
-                  wal_block_size, bytes_per_wal_segment, pg_catalog.current_database()
+                  wal_block_size, bytes_per_wal_segment, pg_catalog.current_database(),
+                  CASE WHEN NOT standby THEN pg_catalog.txid_current_snapshot()::text END
                 FROM role, pg_catalog.pg_control_system(), pg_catalog.pg_control_init()
                 """.formatted(IDENTITY);
 
@@ -68,7 +72,8 @@ enum Replication {
                         cluster + "/" + timeline,
                         end,
                         flushed,
-                        true);
+                        true,
+                        row.getString(11));
             }
         }
 

@@ -1,6 +1,7 @@
 package dev.millpond.jdbc.internal.cluster;
 
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a server says of itself.
@@ -14,6 +15,7 @@ import java.util.Set;
  * @param position a primary's covers every commit so far; a replica's is what its readers see
  * @param shipped how far a primary has offered its log to replicas, or a replica has received it
  * @param logsWrites whether its position moves when it is written to
+ * @param snapshot for a PostgreSQL primary, the transactions that had ended before its position was read
  */
 record Report(
         String identity,
@@ -24,4 +26,19 @@ record Report(
         String era,
         Position position,
         Position shipped,
-        boolean logsWrites) {}
+        boolean logsWrites,
+        @Nullable String snapshot) {
+
+    Report(
+            String identity,
+            String database,
+            Set<String> lineage,
+            boolean writable,
+            long timeline,
+            String era,
+            Position position,
+            Position shipped,
+            boolean logsWrites) {
+        this(identity, database, lineage, writable, timeline, era, position, shipped, logsWrites, null);
+    }
+}

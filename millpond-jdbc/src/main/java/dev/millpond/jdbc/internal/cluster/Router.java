@@ -345,9 +345,7 @@ public final class Router implements InnerControl {
         }
         Health writes =
                 primary == null ? Health.HEALTHY : primary.pool.control().health();
-        boolean anyIsOut = routes.servers.stream().anyMatch(Server::isStalled)
-                || routes.view.servers().stream()
-                        .anyMatch(server -> server.state() != State.SERVING && server.state() != State.STARTING);
+        boolean anyIsOut = routes.servers.stream().anyMatch(Server::isStalled) || routes.view.anyIsOut();
         return writes != Health.DOWN && (anyIsOut || pools.isSuspended()) ? Health.DEGRADED : writes;
     }
 

@@ -19,7 +19,7 @@ final class Routes {
      */
     record Route(Server server, @Nullable Report report, boolean isReplica, long covered) {}
 
-    private static final View NO_VIEW = new View(List.of(), null, "", false, null);
+    private static final View NO_VIEW = new View(List.of(), null, "", false, null, false);
 
     final View view;
 
@@ -72,7 +72,8 @@ final class Routes {
     }
 
     Routes withoutPrimary() {
-        return new Routes(new View(view.servers(), null, "it is changing", true, view.sample()), servers, null);
+        return new Routes(
+                new View(view.servers(), null, "it is changing", true, view.sample(), view.anyIsOut()), servers, null);
     }
 
     boolean primaryAnswers() {

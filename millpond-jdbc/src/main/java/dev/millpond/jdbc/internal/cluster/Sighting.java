@@ -23,6 +23,12 @@ final class Sighting {
 
     boolean drained;
 
+    /** How long the probe that found it silent has been running. */
+    long silentFor;
+
+    /** Whether it counts against the health. */
+    boolean isOut;
+
     /** Whether another primary was chosen while this one's last word was that it takes writes. */
     boolean deposed;
 

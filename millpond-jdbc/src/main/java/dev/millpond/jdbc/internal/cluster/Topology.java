@@ -14,6 +14,9 @@ final class Topology {
     /** The same for a server's first probe, which has to load a driver and log in. */
     static final long FIRST_SILENCE = 5_000_000_000L;
 
+    /** How long a server may be silent before that changes the health, on which others may act. */
+    private static final long LONG_SILENCE = 3_000_000_000L;
+
     private static final String UNHEARD = "it has not answered yet";
     private static final String UNMEASURED =
             "its lag cannot be measured, since the primary takes writes but does not answer its probe";
@@ -78,6 +81,7 @@ final class Topology {
         if (nanos >= limit && server.failure == null) {
             server.failure = Failure.silentFor(limit);
         }
+        server.silentFor = nanos;
         return nanos >= limit;
     }
 
@@ -128,7 +132,19 @@ final class Topology {
         // The first primary may be a server that is slow to give its first answer. Replicas need not wait for it.
         boolean awaitsPrimary =
                 sample == null && servers.stream().anyMatch(server -> !server.heard && server.failure == null);
-        return new View(standings, writer, outcome.why(), starting || awaitsPrimary, sample);
+        return new View(standings, writer, outcome.why(), starting || awaitsPrimary, sample, noteWhoIsOut(standings));
+    }
+
+    /** Returns whether any is. A server that is merely late counts as it did before. */
+    private boolean noteWhoIsOut(List<Standing> standings) {
+        for (int i = 0; i < servers.size(); i++) {
+            Sighting server = servers.get(i);
+            State state = standings.get(i).state();
+            if (state != State.DOWN || !server.failsAs(Failure.Kind.SILENT) || server.silentFor >= LONG_SILENCE) {
+                server.isOut = state != State.SERVING && state != State.STARTING;
+            }
+        }
+        return servers.stream().anyMatch(server -> server.isOut);
     }
 
     private void takeSample(Answer next) {

@@ -11,10 +11,12 @@ import org.jspecify.annotations.Nullable;
  * @param whyNoPrimary empty if there is one
  * @param starting whether too few servers have answered for a decision, so that connections already lent may carry on
  * @param sample the last answer of a primary, by which replicas are measured
+ * @param anyIsOut whether a server is out, for more than one late probe
  */
 record View(
         List<Standing> servers,
         @Nullable Standing primary,
         String whyNoPrimary,
         boolean starting,
-        @Nullable Answer sample) {}
+        @Nullable Answer sample,
+        boolean anyIsOut) {}
