@@ -383,7 +383,7 @@ public sealed class Partition<T> permits KeyPartition {
             if (supply.failed(call, failure, now)) {
                 creationInTrouble(!known, true);
             }
-            if (table.size() == 0) {
+            if (table.size() == 0 && waiters.size() > 0) {
                 supply.backoff.hurry(now);
             }
         }
