@@ -8,7 +8,9 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -44,6 +46,37 @@ class FleetReplicasTest extends ReplicaTestBase {
             other.setConnectionTimeout(250);
             Future<Integer> second = threads.submit(() -> readsFrom(other));
             assertThatThrownBy(second::get).hasMessageContaining("reads hold the 1 connections");
+        }
+    }
+
+    @Test
+    void readsThatWaitForTheirHalfOfThePrimaryCountAsDemand() throws Exception {
+        MillpondDataSource pool = member(Db.POSTGRES);
+        MillpondDataSource hungry = member(Db.POSTGRES);
+        List.of(pool, hungry).forEach(each -> each.setFleetBudget(12));
+        assertThat(pool.drain(name(servers.first().port()), Duration.ofMinutes(1)))
+                .isTrue();
+        CountDownLatch done = new CountDownLatch(1);
+        try {
+            for (int i = 0; i < 8; i++) {
+                var unused = threads.submit(() -> holdUntil(done, hungry.getConnection()));
+            }
+            eventually(() -> hungry.fleetStats().get(0).share() == 6);
+            for (int i = 0; i < 4; i++) {
+                var unused = threads.submit(() -> holdUntil(done, reader(pool)));
+            }
+
+            eventually(() -> pool.fleetStats().get(0).share() == 4);
+        } finally {
+            done.countDown();
+        }
+    }
+
+    private int holdUntil(CountDownLatch done, Connection connection) throws Exception {
+        try (connection) {
+            int port = portOf(connection);
+            done.await();
+            return port;
         }
     }
 }

@@ -34,6 +34,7 @@ import java.sql.SQLTransientConnectionException;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.IntSupplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
@@ -372,6 +373,11 @@ public final class ConnectionPool {
     /** Ends any back-off, since the server is known to be back. */
     public void retryNow() {
         lender.entries().retryNow();
+    }
+
+    /** See {@link FleetBudget#countNeed}. */
+    public void countNeed(IntSupplier need) {
+        engine.fleet.countNeed(need);
     }
 
     /** Returns its place in its fleet, or nothing if it has no budget. */

@@ -112,6 +112,14 @@ final class ReadPermits {
         }
     }
 
+    /** Returns the size of a pool whose half would admit every read. */
+    synchronized int neededSize() {
+        return 2
+                * shares.values().stream()
+                        .mapToInt(share -> Math.min(share.max, share.held + share.queue.size()))
+                        .sum();
+    }
+
     /** Says why a workload's read waits. */
     synchronized String explain(String workload) {
         Share share = shareOf(workload);

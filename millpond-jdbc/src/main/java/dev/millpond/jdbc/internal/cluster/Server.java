@@ -46,6 +46,7 @@ final class Server {
     Server(String name, ConnectionPool pool, @Nullable Probe probe, long now) {
         this.name = name;
         this.pool = pool;
+        pool.countNeed(readPermits::neededSize);
         this.probe = probe;
         this.readsSeenAt = now;
     }

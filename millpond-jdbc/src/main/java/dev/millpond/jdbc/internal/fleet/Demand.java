@@ -22,6 +22,7 @@ final class Demand {
     private record Sample(long at, int wants, long waitedNanos, long unserved) {}
 
     private final Deque<Sample> samples = new ArrayDeque<>();
+    private int least;
 
     /** Returns the share that a pool takes whatever the others want. Two let one borrow nest in another. */
     static int floor(PoolStats pool) {
@@ -32,11 +33,16 @@ final class Demand {
         return Math.min(Entry.MOST_SHARE, pool.maxSize());
     }
 
+    /** Counts for at least this many from now on, for borrowers that wait outside the pool. */
+    void needAtLeast(int count) {
+        least = count;
+    }
+
     /** Returns what a pool wants, which has been allowed this size since the last sample. */
     int wants(PoolStats pool, int allowed, long now) {
         long waited = pool.totalWait().toNanos();
         long unserved = pool.timeouts() + pool.refused();
-        int need = borrowers(pool);
+        int need = Math.max(least, borrowers(pool));
         Sample last = samples.peekLast();
         if (last != null
                 && pool.size() >= allowed

@@ -13,12 +13,15 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Makes one pool a member of its fleet for as long as its settings have a budget. Thread-safe. */
 public final class FleetBudget {
     private final PoolSpec poolSpec;
     private final PoolOperations<?> pool;
+
+    private volatile IntSupplier outsideNeed = () -> 0;
 
     // Written under this object's monitor.
     private volatile @Nullable Member member;
@@ -56,13 +59,18 @@ public final class FleetBudget {
             pool.allow(Integer.MAX_VALUE, "");
         }
         if (isSetIn(spec) && !closed) {
-            Member joining = new Member(poolSpec, pool, spec);
+            Member joining = new Member(poolSpec, pool, () -> outsideNeed.getAsInt(), spec);
             if (drained) {
                 joining.link.pool().suspend();
             }
             member = joining;
             joining.start();
         }
+    }
+
+    /** Says how to learn the size that borrowers need which wait outside the pool, where its statistics miss them. */
+    public void countNeed(IntSupplier need) {
+        outsideNeed = need;
     }
 
     /** Returns nothing if there is no budget. */

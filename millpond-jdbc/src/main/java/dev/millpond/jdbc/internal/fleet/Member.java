@@ -13,6 +13,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntSupplier;
 
 /**
  * One pool's place in its fleet: a thread that reads the server in rounds, and holds the pool to the result. Borrowers meet only
@@ -24,6 +25,7 @@ final class Member {
 
     final Link link;
     private final PoolOperations<?> pool;
+    private final IntSupplier outsideNeed;
     private final Report report;
     private final Thread thread;
 
@@ -51,7 +53,9 @@ final class Member {
     private long lastReadAt = System.nanoTime();
 
     /** Holds the pool to what it has, or to its floor, and opens no connection yet. */
-    Member(PoolSpec poolSpec, PoolOperations<?> pool, ConnectionSpec spec) throws SQLException {
+    Member(PoolSpec poolSpec, PoolOperations<?> pool, IntSupplier outsideNeed, ConnectionSpec spec)
+            throws SQLException {
+        this.outsideNeed = outsideNeed;
         this.pool = pool;
         this.budget = spec.settings().get(JdbcSettings.FLEET_BUDGET);
         this.link = new Link(poolSpec, spec);
@@ -129,6 +133,7 @@ final class Member {
         }
         PoolStats before = pool.stats();
         int floor = Demand.floor(before);
+        demand.needAtLeast(outsideNeed.getAsInt());
         int wants = demand.wants(before, share.allowed(floor), start);
         Roll roll = board.exchange(new Entry(known, floor, wants, holdings(before)));
         if (!lapseIfLongSince(start)) {

@@ -3,12 +3,16 @@ package dev.millpond.jdbc.internal.handle;
 import dev.millpond.jdbc.internal.sql.Effects;
 import java.sql.SQLException;
 import java.util.Locale;
+import java.util.regex.Pattern;
 
 /**
  * Keeps a connection that has moved from asking its new session for the last generated key, which would be another borrower's.
  * It goes by words alone, and where they leave a doubt it lets the SQL pass.
  */
 final class LastKeys {
+    private static final Pattern MAKES_KEY =
+            Pattern.compile("\\b(insert|replace|merge|load|copy|nextval|setval|next value for|last_insert_id)\\b");
+
     private LastKeys() {}
 
     /**
@@ -27,8 +31,7 @@ final class LastKeys {
                     "55000");
         }
         return (effects & (Effects.CALL | Effects.DOUBT | Effects.SESSION)) != 0
-                || firstOf(text, "insert", "replace", "merge", "load ", "copy ", "nextval", "setval", "next value for")
-                        < text.length();
+                || MAKES_KEY.matcher(text).find();
     }
 
     /** Returns the length of the text if it has none of them. */

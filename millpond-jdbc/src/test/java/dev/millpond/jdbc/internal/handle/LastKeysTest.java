@@ -30,7 +30,7 @@ class LastKeysTest {
 
     @Test
     void aQueryMakesNoKeyUnlessItCallsARoutine() throws SQLException {
-        assertThat(LastKeys.admit("SELECT f()", 0)).isFalse();
+        assertThat(LastKeys.admit("SELECT f(inserted_at) FROM t", 0)).isFalse();
         assertThat(LastKeys.admit("SELECT f()", Effects.CALL)).isTrue();
     }
 }
