@@ -53,20 +53,23 @@ class FleetReplicasTest extends ReplicaTestBase {
     void readsThatWaitForTheirHalfOfThePrimaryCountAsDemand() throws Exception {
         MillpondDataSource pool = member(Db.POSTGRES);
         MillpondDataSource hungry = member(Db.POSTGRES);
-        List.of(pool, hungry).forEach(each -> each.setFleetBudget(12));
+        List.of(pool, hungry).forEach(each -> {
+            each.setMaximumPoolSize(20);
+            each.setFleetBudget(20);
+        });
         assertThat(pool.drain(name(servers.first().port()), Duration.ofMinutes(1)))
                 .isTrue();
         CountDownLatch done = new CountDownLatch(1);
         try {
-            for (int i = 0; i < 8; i++) {
+            for (int i = 0; i < 20; i++) {
                 var unused = threads.submit(() -> holdUntil(done, hungry.getConnection()));
             }
-            eventually(() -> hungry.fleetStats().get(0).share() == 6);
-            for (int i = 0; i < 4; i++) {
+            eventually(() -> hungry.fleetStats().get(0).share() == 14);
+            for (int i = 0; i < 8; i++) {
                 var unused = threads.submit(() -> holdUntil(done, reader(pool)));
             }
 
-            eventually(() -> pool.fleetStats().get(0).share() == 4);
+            eventually(() -> pool.fleetStats().get(0).share() == 8);
         } finally {
             done.countDown();
         }
