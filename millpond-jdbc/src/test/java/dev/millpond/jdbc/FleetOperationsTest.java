@@ -12,9 +12,11 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.Arrays;
 import org.h2.jdbcx.JdbcDataSource;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A member through changes of its settings, an operator's calls, and servers on which it cannot coordinate. */
+@Tag("one-jdk")
 class FleetOperationsTest extends FleetTestBase {
     @Test
     void aBudgetIsSetChangedAndRemovedWhileThePoolServes() throws SQLException {

@@ -9,11 +9,13 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** How a budget is divided. The integration tests' FleetTest has the members that are killed and frozen. */
+@Tag("one-jdk")
 class FleetSharingTest extends FleetTestBase {
     @ParameterizedTest
     @EnumSource(names = {"POSTGRES", "MARIADB", "CONNECTOR_J"})

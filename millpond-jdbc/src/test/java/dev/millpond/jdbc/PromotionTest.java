@@ -21,12 +21,14 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Real promotions. Each test has servers of its own, and so takes several steps. */
 @SuppressWarnings("try") // A scope is not used inside its block.
+@Tag("one-jdk")
 class PromotionTest extends ReplicaTestBase {
     private DatabaseEngine a;
     private DatabaseEngine b;

@@ -19,10 +19,12 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 
 /** Holds each built-in policy to its limits in every run. {@code -Dsizing.seeds=N} runs more seeds. */
+@Tag("one-jdk")
 class SizingSimulationTest {
     private static final int SEEDS = Integer.getInteger("sizing.seeds", 2);
     private static final Limit NO_TIMEOUTS = atMost(TIMEOUTS, 0);

@@ -13,12 +13,14 @@ import java.util.function.Function;
 import org.jetbrains.lincheck.datastructures.ModelCheckingOptions;
 import org.jetbrains.lincheck.datastructures.Operation;
 import org.jetbrains.lincheck.datastructures.Validate;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
  * Model-checks the races of a pool two steps at a time. Its workers have no threads, and the test takes their steps
  * for them, so that every interleaving lies within the race.
  */
+@Tag("one-jdk")
 public class EngineModelTest {
     private static final int INTERLEAVINGS = Integer.getInteger("interleavings", 150);
 
