@@ -100,7 +100,7 @@ class ConfigurationPageTest {
     @Test
     void everyFileShownIsSoundButTheOneWhoseMistakesAreShown() throws Exception {
         List<String> files = blocks("yaml");
-        assertThat(files).hasSize(5).first().isEqualTo(Files.readString(Path.of("pools.yaml")));
+        assertThat(files).hasSize(6).first().isEqualTo(Files.readString(Path.of("pools.yaml")));
         String report = blocks("text").get(0).strip();
 
         for (String file : files) {
