@@ -48,7 +48,7 @@ record Workload(Class<?> benchmark, String method, int threads, int size) {
             // The compiler's threads get little time beside many busy ones.
             // A driver has much to compile, and so has the wait queue, through which workloads borrow.
             boolean muchCode = benchmark == PostgresBenchmark.class || subject.equals(ConnectionSource.WITH_WORKLOADS);
-            long warmUp = threads > 8 || muchCode ? 1500 : threads > 1 ? 800 : 500;
+            long warmUp = threads >= 8 || muchCode ? 1500 : threads > 1 ? 800 : 500;
             options.warmupIterations(2)
                     .warmupTime(TimeValue.milliseconds(warmUp))
                     .measurementIterations(1)
