@@ -67,6 +67,19 @@ class TenantSettingsTest extends TenantTestBase {
         assertThat(tripsOf(() -> run(pool, newYork))).isOne();
     }
 
+    @Test
+    void anExtensionsSettingIsMadeWithThePoolUsersRightsUnderTheSameRole() throws SQLException {
+        MillpondDataSource pool = countedPool(Db.POSTGRES, Db.POSTGRES.url());
+        pool.setConnectionInitSql("LOAD 'plpgsql'");
+        for (String value : new String[] {"use_column", "use_variable"}) {
+            SessionState state = none().withRole("acme_role").withSetting("plpgsql.variable_conflict", value);
+
+            assertThat(prepared(
+                            pool, state, "SELECT current_user || ' ' || current_setting('plpgsql.variable_conflict')"))
+                    .isEqualTo("acme_role " + value);
+        }
+    }
+
     @ParameterizedTest
     @CsvSource(
             delimiter = '|',

@@ -132,6 +132,12 @@ public final class SlotTable<S extends Slot<?>> extends Gate implements Iterable
 
     /** Lends a slot with this label, or else one with none, or else any. */
     public @Nullable S lendLabelled(@Nullable Thread thread, @Nullable Object label) {
+        // The thread's last one first: its server's process is likely to be on the same core.
+        S own = thread == null ? null : get(hints[hintIndex(thread)]);
+        if (own != null && Objects.equals(own.label, label) && own.tryLendTo(thread)) {
+            labels.noteHit();
+            return own;
+        }
         S blank = null;
         for (S slot : slots) {
             if (slot != null && slot.isLendable()) {
