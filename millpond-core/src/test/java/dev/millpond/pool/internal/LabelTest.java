@@ -112,8 +112,8 @@ class LabelTest {
         }
         assertThat(moves).isLessThan(150);
 
-        for (int i = 0; i < 1000; i++) {
-            changes = i == 900 ? 0 : changes;
+        for (int i = 0; i < 5000; i++) {
+            changes = i == 4900 ? 0 : changes;
             release(borrow("regular " + i % 7));
         }
         assertThat(changes).isZero();

@@ -12,8 +12,8 @@ public final class LabelRecord {
 
     private static final int MOST_DEBT = 128;
 
-    /** While labels do not pay, one miss in so many still takes its turn, so that fewer labels would be noticed. */
-    private static final int TRIAL_INTERVAL = 64;
+    /** While labels do not pay, they are tried afresh after so many misses, in case there are fewer now. */
+    private static final int TRIAL_INTERVAL = 4096;
 
     /** The recent misses that hits have not made up for. */
     private int debt;
@@ -35,19 +35,12 @@ public final class LabelRecord {
         return missesTaken - before;
     }
 
-    void noteHit() {
-        if (debt > 0) { // A store would cost every borrower the cache line.
+    void note(boolean hit) {
+        if (!hit) {
+            misses++;
+            debt = misses % TRIAL_INTERVAL == 0 ? 0 : Math.min(MOST_DEBT, debt + 1);
+        } else if (debt > 0) { // A store would cost every borrower the cache line.
             debt = Math.max(0, debt - MISSES_PER_HIT);
         }
-    }
-
-    void noteMiss() {
-        misses++;
-        debt = Math.min(MOST_DEBT, debt + 1);
-    }
-
-    /** Tells whether the next miss should displace the oldest label. */
-    boolean displacesOldest() {
-        return pays() || misses % TRIAL_INTERVAL == 0;
     }
 }

@@ -130,12 +130,13 @@ public final class SlotTable<S extends Slot<?>> extends Gate implements Iterable
         return null;
     }
 
-    /** Lends a slot with this label, or else one with none, or else any. */
+    /** Lends a slot with this label, or else one with none, or else the next in turn, whose label is probably the oldest. */
     public @Nullable S lendLabelled(@Nullable Thread thread, @Nullable Object label) {
         // The thread's last one first: its server's process is likely to be on the same core.
         S own = thread == null ? null : get(hints[hintIndex(thread)]);
-        if (own != null && Objects.equals(own.label, label) && own.tryLendTo(thread)) {
-            labels.noteHit();
+        boolean fits = own != null && Objects.equals(own.label, label);
+        if (own != null && (fits || !labels.pays()) && own.tryLendTo(thread)) {
+            labels.note(fits);
             return own;
         }
         S blank = null;
@@ -143,26 +144,17 @@ public final class SlotTable<S extends Slot<?>> extends Gate implements Iterable
             if (slot != null && slot.isLendable()) {
                 Object has = slot.label;
                 if (Objects.equals(has, label) && slot.tryLendTo(thread)) {
-                    labels.noteHit();
+                    labels.note(true);
                     return slot;
                 }
                 blank = blank == null && has == null ? slot : blank;
             }
         }
-        S other = blank != null && blank.tryLendTo(thread) ? blank : lendToRelabel(thread);
+        S other = blank != null && blank.tryLendTo(thread) ? blank : lendInTurn(thread);
         if (other != null) {
-            labels.noteMiss();
+            labels.note(false);
         }
         return other;
-    }
-
-    /** Lends the next in turn, whose label is probably the oldest; or, if labels do not pay, the one that a plain pool would. */
-    private @Nullable S lendToRelabel(@Nullable Thread thread) {
-        if (labels.displacesOldest()) {
-            return lendInTurn(thread);
-        }
-        S slot = thread == null ? null : lendHinted(thread, true);
-        return slot != null ? slot : lendLowest(thread, true);
     }
 
     /** Returns the lowest lendable slot, without lending it. */

@@ -239,7 +239,7 @@ public final class Waiters<T> {
                 break;
             } else {
                 Waiter<T> chosen = byLabel ? chooseByLabel(waiter) : waiter;
-                if (awaitsItsTurn(chosen, now) || !lend(chosen, rotating, byLabel, now)) {
+                if (chosen == null || awaitsItsTurn(chosen, now) || !lend(chosen, rotating, byLabel, now)) {
                     break;
                 }
                 waited += now - chosen.joinedAt;
@@ -248,12 +248,15 @@ public final class Waiters<T> {
         return waited;
     }
 
-    /** Returns a waiter near the front of the first one's queue for which an idle slot has the label, or else the first. */
-    private Waiter<T> chooseByLabel(Waiter<T> first) {
+    /** Returns a waiter near the front of the first one's queue for which an idle slot has the label, or else the first; null if no slot is idle. */
+    private @Nullable Waiter<T> chooseByLabel(Waiter<T> first) {
+        Slot<T> idle = table.firstLendable();
         // Nobody has been passed over more often than those ahead of it.
-        Slot<T> idle = first.passedOver < MOST_PASSED_OVER ? table.firstLendable() : null;
+        if (idle == null || first.passedOver >= MOST_PASSED_OVER) {
+            return idle == null ? null : first;
+        }
         Waiter<T> match = first;
-        for (int i = 0; idle != null && match != null && i < LABEL_REACH; i++, match = match.link.next()) {
+        for (int i = 0; match != null && i < LABEL_REACH; i++, match = match.link.next()) {
             if (!match.gone && Objects.equals(match.request.label(), idle.label)) {
                 for (Waiter<T> passed = first; passed != match && passed != null; passed = passed.link.next()) {
                     passed.passedOver++;
