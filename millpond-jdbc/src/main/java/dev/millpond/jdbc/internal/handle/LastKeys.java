@@ -10,8 +10,9 @@ import java.util.regex.Pattern;
  * It goes by words alone, and where they leave a doubt it lets the SQL pass.
  */
 final class LastKeys {
-    private static final Pattern MAKES_KEY =
-            Pattern.compile("\\b(insert|replace|merge|load|copy|nextval|setval|next value for|last_insert_id)\\b");
+    /** Text, since a handle may have no static initialiser. */
+    private static final String MAKES_KEY =
+            "\\b(insert|replace|merge|load|copy|nextval|setval|next value for|last_insert_id)\\b";
 
     private LastKeys() {}
 
@@ -31,7 +32,7 @@ final class LastKeys {
                     "55000");
         }
         return (effects & (Effects.CALL | Effects.DOUBT | Effects.SESSION)) != 0
-                || MAKES_KEY.matcher(text).find();
+                || Pattern.compile(MAKES_KEY).matcher(text).find();
     }
 
     /** Returns the length of the text if it has none of them. */
