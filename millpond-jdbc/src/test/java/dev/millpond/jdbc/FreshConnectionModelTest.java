@@ -12,6 +12,7 @@ import java.sql.Savepoint;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -19,6 +20,7 @@ import org.junit.jupiter.params.provider.CsvSource;
  * Random borrows of one pooled connection must do just what they do on a new connection each: the same results, the same errors
  * and the same committed rows. {@code -Dborrows} and {@code -Dseed} make a longer or another run.
  */
+@Tag("one-jdk")
 class FreshConnectionModelTest extends PoolTestBase {
     private static final int BORROWS = Integer.getInteger("borrows", 200);
     private static final int BORROWS_OF_A_POOL = 25;

@@ -14,11 +14,13 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 @SuppressWarnings("try") // A scope is not used inside its block.
+@Tag("one-jdk")
 class ReadYourWritesTest extends ReplicaTestBase {
     /** Runs it on a thread that has done nothing before. */
     private static <T> T elsewhere(Callable<T> work) throws Exception {

@@ -23,11 +23,13 @@ import java.util.concurrent.Future;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Holders whose session is gone behind a proxy that swallows the close, and holders that only look like those. */
+@Tag("one-jdk")
 class StuckCallTest extends PoolTestBase {
     private enum Via {
         PGJDBC,

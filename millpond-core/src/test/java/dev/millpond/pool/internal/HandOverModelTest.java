@@ -23,12 +23,14 @@ import org.jetbrains.lincheck.datastructures.ManagedStrategyGuaranteeKt;
 import org.jetbrains.lincheck.datastructures.ModelCheckingOptions;
 import org.jetbrains.lincheck.datastructures.Operation;
 import org.jetbrains.lincheck.datastructures.Validate;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
  * Model-checks the hand-over of a pool's only resource to an asynchronous borrower, against each step that can race with it.
  * The pool has no monitor and starts no helper: each racing thread runs the helpers' jobs after its own step.
  */
+@Tag("one-jdk")
 public class HandOverModelTest {
     private static final int INTERLEAVINGS = Integer.getInteger("interleavings", 150);
 
