@@ -125,6 +125,7 @@ class SheddingTest extends PoolFixture {
         offer(10, seconds(2));
 
         pool.resume();
+        await(() -> pool.stats().inUse() == 4); // Each is checked first.
         offer(0, millis(400));
 
         assertThat(refusals).isEmpty();
