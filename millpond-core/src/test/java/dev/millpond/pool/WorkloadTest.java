@@ -487,8 +487,10 @@ class WorkloadTest extends KeyedFixture {
                 .clock(clock)
                 .workloads(WEB.withReserve(2), BATCH.withTimeout(seconds(600)))
                 .build();
-        keyed.workload("batch").acquire("a");
-        keyed.workload("batch").acquire("b");
+        // One after another, or the keys would race for uneven shares of the total.
+        for (String key : List.of("a", "a", "b", "b")) {
+            keyed.workload("batch").acquire(key);
+        }
         for (int i = 0; i < 20; i++) {
             var unused = keyed.workload("batch").acquireAsync(i % 2 == 0 ? "a" : "b");
         }
@@ -500,6 +502,9 @@ class WorkloadTest extends KeyedFixture {
             clock.advance(millis(100));
         }
 
+        assertThat(keyed.stats().destroyed())
+                .as("places are not traded back and forth")
+                .isZero();
         for (String key : List.of("a", "b", "c")) {
             var web = keyed.workload("web").acquireAsync(key);
             await(() -> {
@@ -508,9 +513,6 @@ class WorkloadTest extends KeyedFixture {
             });
             result(web);
         }
-        assertThat(keyed.stats().destroyed())
-                .as("places are not traded back and forth")
-                .isLessThan(6);
     }
 
     @Test
