@@ -21,6 +21,7 @@ module dev.millpond.core {
     exports dev.millpond.pool;
     exports dev.millpond.thread;
     exports dev.millpond.monitor.internal to
+            dev.millpond.commons,
             dev.millpond.jdbc,
             dev.millpond.manager,
             dev.millpond.micrometer,

@@ -1,5 +1,6 @@
 package dev.millpond.commons;
 
+import dev.millpond.monitor.internal.PoolThreads;
 import dev.millpond.pool.Lease;
 import dev.millpond.pool.PoolClosedException;
 import dev.millpond.pool.PoolControl;
@@ -148,9 +149,7 @@ final class Loans<T> {
         if (pool.stats().inUse() == 0) {
             closePool.run();
         } else {
-            Thread closer = new Thread(closePool, "millpond-" + pool.name() + "-close");
-            closer.setDaemon(true);
-            closer.start();
+            PoolThreads.daemon("millpond-" + pool.name() + "-close", closePool).start();
         }
     }
 }

@@ -1,6 +1,7 @@
 package dev.millpond.manager;
 
 import dev.millpond.monitor.Health;
+import dev.millpond.monitor.internal.PoolThreads;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
@@ -59,8 +60,7 @@ final class Retirement {
         pool.keepNothingIdle();
         retirees.add(new Retiree(pool));
         if (thread == null) {
-            Thread started = new Thread(null, this::run, "millpond-retirement", 0, false);
-            started.setDaemon(true);
+            Thread started = PoolThreads.daemon("millpond-retirement", this::run);
             started.start();
             thread = started;
         }

@@ -1,6 +1,7 @@
 package dev.millpond.manager;
 
 import dev.millpond.config.Setting;
+import dev.millpond.monitor.internal.PoolThreads;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
@@ -10,7 +11,7 @@ final class WatchThread {
     /** A look may hang in a network mount or a listener, which must not keep the pools open. */
     private static final long STOP_MILLIS = 2_000;
 
-    private final Thread thread = new Thread(null, this::run, "millpond-watch", 0, false);
+    private final Thread thread = PoolThreads.daemon("millpond-watch", this::run);
     private final Duration pause;
     private final Runnable look;
     private volatile boolean stopped;
@@ -21,7 +22,6 @@ final class WatchThread {
     }
 
     void start() {
-        thread.setDaemon(true);
         thread.start();
     }
 

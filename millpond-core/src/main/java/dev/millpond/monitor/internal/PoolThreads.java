@@ -52,6 +52,16 @@ public final class PoolThreads implements Executor {
         this.supplied = factory;
     }
 
+    /**
+     * Returns an unstarted daemon that carries on the caller's work. It has the caller's context class loader and, before
+     * JDK 24, its Subject, but none of its thread-local values.
+     */
+    public static Thread daemon(String name, Runnable job) {
+        Thread thread = new Thread(null, job, name, 0, false);
+        thread.setDaemon(true);
+        return thread;
+    }
+
     /** Returns an unstarted daemon that keeps nothing of the calling thread alive. */
     @SuppressWarnings({"removal", "ThreadPriorityCheck"}) // Before JDK 24 it keeps its creator's class loaders too.
     public static Thread detachedDaemon(String name, Runnable job) {
