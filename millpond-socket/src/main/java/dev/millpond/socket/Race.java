@@ -3,6 +3,7 @@ package dev.millpond.socket;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import dev.millpond.monitor.internal.PoolThreads;
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.util.ArrayList;
@@ -10,7 +11,9 @@ import java.util.List;
 import java.util.StringJoiner;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
 import javax.security.auth.login.LoginException;
 import org.jspecify.annotations.Nullable;
 
@@ -18,8 +21,9 @@ import org.jspecify.annotations.Nullable;
  * The opening of one socket to any of several hosts, each on a thread of its own. The favourite starts at once, and so do the
  * hosts that are down, for which nobody waits. The reserves start when the favourite fails or has used up its head start.
  *
- * <p>Each socket has one owner: the caller if it is the first, and otherwise its attempt, which closes it. A loser is given up
- * once it has taken the head start longer than the winner took, so no thread outlives the race by much.
+ * <p>Each socket has one owner: the caller if it is the first, and otherwise its attempt, which closes it. A loser is late
+ * once it has taken the head start longer than the winner took. It runs on, since only its answer can tell a host that is slow
+ * to refuse the login from a silent one.
  */
 final class Race {
     /** The most that a silent host adds to a creation, until it is known to be down. */
@@ -41,7 +45,7 @@ final class Race {
     /** Attempts that have won or failed. */
     private final BlockingQueue<Attempt> ended = new LinkedBlockingQueue<>();
 
-    // Used only by the caller's thread.
+    // Changed only by the caller's thread, before there is a winner.
     private final List<Attempt> attempts = new ArrayList<>();
     private final List<Host> reserves;
 
@@ -59,14 +63,20 @@ final class Race {
     /**
      * Runs the race.
      *
+     * @param patienceNanos the age at which a loser is given up
+     * @param background waits for the losers, and ends them if it is interrupted
      * @throws LoginException if every host refuses the login
      * @throws IOException naming each host and its failure
      */
-    Connection finish() throws Exception {
+    Connection finish(long patienceNanos, Executor background) throws Exception {
         try {
             attempts.forEach(Attempt::start);
-            Attempt winner = awaitWinner();
-            endLosers(winner);
+            long allowed = awaitWinner().took + HEAD_START_NANOS;
+            // At once for a favourite that was overtaken, so that the caller finds it down.
+            attempts.forEach(attempt -> attempt.noteIfOlderThan(allowed));
+            if (attempts.stream().anyMatch(attempt -> !attempt.over.get())) {
+                background.execute(() -> awaitLosers(allowed, Math.max(allowed, patienceNanos)));
+            }
             return first.join();
         } catch (Throwable failure) {
             attempts.forEach(Attempt::cancel);
@@ -97,7 +107,8 @@ final class Race {
     private Exception failureOfAll() {
         StringJoiner message = new StringJoiner("; ", "No host gave a socket: ", "");
         attempts.forEach(attempt -> message.add(attempt.host.endpoint.describe(attempt.failure)));
-        skipped.forEach(host -> message.add(host.endpoint + " (not asked, since it has just refused the login)"));
+        skipped.forEach(host -> message.add(host.endpoint + " (not asked, since it has "
+                + (host.isResting() ? "just refused the login)" : "yet to answer an earlier attempt)")));
         Exception all = attempts.stream().allMatch(attempt -> attempt.failure instanceof LoginException)
                 ? new LoginException(message.toString())
                 : new IOException(message.toString());
@@ -105,22 +116,25 @@ final class Race {
         return all;
     }
 
-    private void endLosers(Attempt winner) {
-        long allowed = winner.took + HEAD_START_NANOS;
-        // At once for a favourite that was overtaken, so that the caller finds it down.
-        List<Attempt> running = attempts.stream()
-                .filter(attempt -> !attempt.isOverAfter(allowed))
-                .toList();
-        if (!running.isEmpty()) {
-            daemon("losers", () -> running.forEach(attempt -> attempt.awaitEnd(allowed)))
-                    .start();
+    private void awaitLosers(long allowed, long patience) {
+        try {
+            for (Attempt attempt : attempts) {
+                attempt.awaitAge(allowed);
+                attempt.noteIfOlderThan(allowed);
+            }
+            for (Attempt attempt : attempts) {
+                attempt.awaitAge(patience);
+                attempt.end(() -> attempt.host.failed(attempt.silence()));
+            }
+        } catch (InterruptedException closing) {
+            Thread.currentThread().interrupt();
+        } finally {
+            attempts.forEach(Attempt::cancel);
         }
     }
 
     static Thread daemon(Object name, Runnable work) {
-        Thread thread = new Thread(work, "millpond-socket-" + name);
-        thread.setDaemon(true);
-        return thread;
+        return PoolThreads.daemon("millpond-socket-" + name, work);
     }
 
     /** It counts as a socket of its host from its making until it fails or its socket is closed. */
@@ -135,13 +149,17 @@ final class Race {
         @Nullable
         Throwable failure;
 
-        /** Set by its outcome, or by giving it up. After that its failure says nothing of the host. */
-        private volatile boolean over;
+        /** Set by its outcome, or by giving it up. After that it says nothing of the host. */
+        final AtomicBoolean over = new AtomicBoolean();
+
+        /** A host that works but is late stays skipped, or each creation would wait for it. */
+        private volatile boolean late;
 
         Attempt(Host host) {
             this.host = host;
             this.thread = daemon(host.endpoint, this::run);
             host.sockets.incrementAndGet();
+            host.attempts.incrementAndGet();
         }
 
         void start() {
@@ -156,10 +174,9 @@ final class Race {
                 fail(thrown);
                 return;
             }
-            took = System.nanoTime() - begunAt;
-            over = true;
+            took = age();
             try {
-                host.worked();
+                end(late ? () -> {} : host::worked);
             } finally {
                 if (first.complete(connection)) {
                     ended.add(this);
@@ -173,12 +190,20 @@ final class Race {
             failure = thrown;
             host.sockets.decrementAndGet();
             try {
-                if (!over) {
-                    host.failed(thrown);
-                }
+                end(() -> host.failed(thrown));
             } finally {
-                over = true;
                 ended.add(this);
+            }
+        }
+
+        /** Tells the host the outcome, if this is the first. */
+        private void end(Runnable outcome) {
+            if (over.compareAndSet(false, true)) {
+                try {
+                    outcome.run();
+                } finally {
+                    host.attempts.decrementAndGet();
+                }
             }
         }
 
@@ -195,30 +220,31 @@ final class Race {
         }
 
         void cancel() {
-            over = true;
+            end(() -> {});
             thread.interrupt();
         }
 
-        /** Gives it up if it has run for this long. */
-        boolean isOverAfter(long allowed) {
-            long age = System.nanoTime() - begunAt;
-            if (!over && age >= allowed) {
-                cancel();
-                host.failed(new SocketTimeoutException(
-                        "It had not answered after " + NANOSECONDS.toMillis(age) + " ms, and another host had"));
+        void noteIfOlderThan(long allowed) {
+            if (!over.get() && !late && age() >= allowed) {
+                late = true;
+                host.wasLate(silence());
             }
-            return over;
         }
 
-        void awaitEnd(long allowed) {
-            try {
-                while (!isOverAfter(allowed) && thread.isAlive()) {
-                    NANOSECONDS.timedJoin(thread, begunAt + allowed - System.nanoTime());
-                }
-            } catch (InterruptedException interrupted) {
-                cancel();
-                Thread.currentThread().interrupt();
+        /** Waits until it has ended or is this old. */
+        void awaitAge(long nanos) throws InterruptedException {
+            while (thread.isAlive() && age() < nanos) {
+                NANOSECONDS.timedJoin(thread, nanos - age());
             }
+        }
+
+        private long age() {
+            return System.nanoTime() - begunAt;
+        }
+
+        SocketTimeoutException silence() {
+            return new SocketTimeoutException(
+                    "It had not answered after " + NANOSECONDS.toMillis(age()) + " ms, and another host had");
         }
     }
 }

@@ -28,31 +28,35 @@ import javax.security.auth.login.LoginException;
 import org.jspecify.annotations.Nullable;
 
 /** Opens and looks after sockets. What the pool keeps is an ended handle, which leads to its {@link Connection}. */
-final class SocketFactory implements RemoteFactory<PooledSocket> {
+sealed class SocketFactory implements RemoteFactory<PooledSocket> {
     private final Settings settings;
     private final List<Endpoint> endpoints;
     private final @Nullable Tls tls;
     private final Conversation handshake;
     private final Conversation ping;
 
-    /** Null if there is only one. */
-    private final @Nullable Hosts hosts;
-
-    SocketFactory(
+    /** Checks the settings, and returns the factory for as many hosts as they list. */
+    static SocketFactory of(
             Settings settings,
             @Nullable SSLContext sslContext,
             @Nullable Conversation handshake,
             @Nullable Conversation ping) {
         SocketSettings.check(settings, sslContext != null);
+        return Endpoint.listed(settings).size() == 1
+                ? new SocketFactory(settings, sslContext, handshake, ping)
+                : new OfSeveralHosts(settings, sslContext, handshake, ping);
+    }
+
+    private SocketFactory(
+            Settings settings,
+            @Nullable SSLContext sslContext,
+            @Nullable Conversation handshake,
+            @Nullable Conversation ping) {
         this.settings = settings;
         this.endpoints = Endpoint.listed(settings);
         this.tls = Tls.of(settings, sslContext);
         this.handshake = conversation(handshake, HANDSHAKE, HANDSHAKE_REPLY);
         this.ping = conversation(ping, PING, PING_REPLY);
-        // The system of a frozen server still accepts connections, so only a reply shows that a host works.
-        this.hosts = endpoints.size() == 1
-                ? null
-                : new Hosts(endpoints, endpoint -> openAndPing(endpoint, settings.get(READ_TIMEOUT)));
     }
 
     private Conversation conversation(@Nullable Conversation code, Setting<String> request, Setting<String> reply) {
@@ -71,8 +75,7 @@ final class SocketFactory implements RemoteFactory<PooledSocket> {
 
     @Override
     public PooledSocket create() throws Exception {
-        Connection connection = hosts == null ? open(endpoints.get(0), handshake) : hosts.open();
-        return connection.endedHandle();
+        return open(endpoints.get(0), handshake).endedHandle();
     }
 
     /** Opens a socket and checks it, with this limit on each read of the ping's reply. */
@@ -169,9 +172,40 @@ final class SocketFactory implements RemoteFactory<PooledSocket> {
 
     @Override
     public void destroy(PooledSocket socket) throws IOException {
-        if (hosts != null) {
-            hosts.closed(socket.connection());
-        }
         socket.connection().close();
+    }
+
+    /** Closing it ends the attempts that no creation waits for. It can still be used afterwards. */
+    static final class OfSeveralHosts extends SocketFactory implements AutoCloseable {
+        private final Hosts hosts;
+
+        private OfSeveralHosts(
+                Settings settings,
+                @Nullable SSLContext sslContext,
+                @Nullable Conversation handshake,
+                @Nullable Conversation ping) {
+            super(settings, sslContext, handshake, ping);
+            // The system of a frozen server still accepts connections, so only a reply shows that a host works.
+            this.hosts = new Hosts(
+                    Endpoint.listed(settings),
+                    endpoint -> openAndPing(endpoint, settings.get(READ_TIMEOUT)),
+                    settings.nanos(CONNECT_TIMEOUT));
+        }
+
+        @Override
+        public PooledSocket create() throws Exception {
+            return hosts.open().endedHandle();
+        }
+
+        @Override
+        public void destroy(PooledSocket socket) throws IOException {
+            hosts.closed(socket.connection());
+            super.destroy(socket);
+        }
+
+        @Override
+        public void close() {
+            hosts.endLosers();
+        }
     }
 }

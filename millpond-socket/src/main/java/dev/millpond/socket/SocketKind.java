@@ -14,7 +14,7 @@ public final class SocketKind extends ResourceKind<PooledSocket> {
 
     @Override
     protected ResourceFactory<PooledSocket> factory(Settings settings, ClassLoader loader) {
-        return new SocketFactory(settings, null, null, null);
+        return SocketFactory.of(settings, null, null, null);
     }
 
     @Override

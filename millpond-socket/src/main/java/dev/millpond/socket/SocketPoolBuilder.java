@@ -2,6 +2,7 @@ package dev.millpond.socket;
 
 import dev.millpond.config.Setting;
 import dev.millpond.config.Settings;
+import dev.millpond.monitor.PoolListener;
 import dev.millpond.pool.Pool;
 import dev.millpond.pool.PoolBuilder;
 import dev.millpond.pool.RemoteFactory;
@@ -129,12 +130,22 @@ public final class SocketPoolBuilder {
      * @throws IllegalArgumentException if the settings contradict each other, or name a file that cannot be read
      */
     public RemoteFactory<PooledSocket> factory() {
-        return new SocketFactory(settings, sslContext, handshake, ping);
+        return SocketFactory.of(settings, sslContext, handshake, ping);
     }
 
     /** Starts building a pool of what {@link #factory()} makes. */
     public PoolBuilder<PooledSocket> pool() {
-        return Pool.builder(factory());
+        RemoteFactory<PooledSocket> factory = factory();
+        PoolBuilder<PooledSocket> pool = Pool.builder(factory);
+        if (factory instanceof SocketFactory.OfSeveralHosts several) {
+            pool.listener(new PoolListener() {
+                @Override
+                public void onClose(String name) {
+                    several.close();
+                }
+            });
+        }
+        return pool;
     }
 
     private <V> SocketPoolBuilder set(Setting<V> setting, V value) {

@@ -37,7 +37,7 @@ final class Survey {
                     .flatMap(text -> TextConversation.missingLineEnd(request.name(), text))
                     .ifPresent(findings);
         }
-        SocketFactory factory = new SocketFactory(settings, null, null, null);
+        SocketFactory factory = SocketFactory.of(settings, null, null, null);
         Duration pingLimit = settings.get(PoolSettings.VALIDATION_TIMEOUT);
         List<Endpoint> endpoints = Endpoint.listed(settings);
         if (endpoints.size() == 1) {

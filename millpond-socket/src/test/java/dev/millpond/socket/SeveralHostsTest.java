@@ -13,13 +13,18 @@ import dev.millpond.pool.RemoteFactory.Refusal;
 import dev.millpond.testkit.FaultProxy;
 import dev.millpond.testkit.Loopback;
 import dev.millpond.testkit.RedisServer;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.logging.Logger;
 import java.util.stream.Stream;
 import javax.security.auth.login.LoginException;
 import org.junit.jupiter.api.AutoClose;
@@ -107,8 +112,9 @@ class SeveralHostsTest {
     @Test
     void deadAndSilentHostsAreSkippedAndLeaveNoThread() throws Exception {
         a.silence();
-        RemoteFactory<PooledSocket> factory =
-                sockets(a.port(), Loopback.freePort(), b.port()).factory();
+        RemoteFactory<PooledSocket> factory = sockets(a.port(), Loopback.freePort(), b.port())
+                .connectTimeout(Duration.ofMillis(500))
+                .factory();
         for (int i = 0; i < 3; i++) {
             PooledSocket socket = factory.create();
             assertThat(portOf(socket)).isEqualTo(b.port());
@@ -144,6 +150,8 @@ class SeveralHostsTest {
 
         assertThat(factory.isStopgap(socket)).isTrue();
         factory.destroy(socket);
+        ((AutoCloseable) factory).close();
+        soon(SeveralHostsTest::noAttemptRuns);
     }
 
     @Test
@@ -193,6 +201,79 @@ class SeveralHostsTest {
         factory.destroy(factory.create());
 
         assertThat(a.attempts()).isEqualTo(1);
+    }
+
+    @Test
+    void aHostThatIsSlowToRefuseTheLoginIsAskedOnce() throws Exception {
+        CountDownLatch refusal = new CountDownLatch(1);
+        RemoteFactory<PooledSocket> factory = sockets(a.port(), b.port())
+                .handshake(socket -> {
+                    Redis.ask(socket, "PING");
+                    if (portOf(socket) == a.port()) {
+                        refusal.await();
+                        throw new LoginException("wrong");
+                    }
+                })
+                .factory();
+        factory.destroy(factory.create());
+        factory.destroy(factory.create());
+        refusal.countDown();
+        soon(SeveralHostsTest::noAttemptRuns);
+        b.refuse();
+
+        assertThatThrownBy(factory::create).hasMessageContaining("it has just refused the login");
+        assertThat(a.attempts()).isEqualTo(1);
+    }
+
+    /** In a new JVM, the first handshake has to load the classes of TLS. */
+    @Test
+    void aHostThatIsLateIsLoggedOnlyTheSecondTime() throws Exception {
+        Semaphore answers = new Semaphore(0);
+        RemoteFactory<PooledSocket> factory = sockets(a.port(), b.port())
+                .handshake(socket -> answers.acquire(portOf(socket) == a.port() ? 1 : 0))
+                .factory();
+        Logger log = Logger.getLogger("dev.millpond");
+        List<String> lines = new CopyOnWriteArrayList<>();
+        log.setFilter(line -> !lines.add(line.getMessage()));
+        try {
+            factory.destroy(factory.create());
+            answers.release();
+            soon(SeveralHostsTest::noAttemptRuns);
+            assertThat(lines).isEmpty();
+
+            factory.destroy(factory.create());
+            soon(() -> !lines.isEmpty());
+            assertThat(lines).singleElement().asString().contains(address(a.port()) + " is skipped");
+        } finally {
+            answers.release();
+            log.setFilter(null);
+        }
+    }
+
+    @Test
+    void closingThePoolEndsAnAttemptOnASilentHost() throws Exception {
+        a.silence();
+        try (Pool<PooledSocket> pool = sockets(a.port(), b.port()).pool().build()) {
+            assertThat(pool.call(SeveralHostsTest::portOf)).isEqualTo(b.port());
+        }
+        soon(SeveralHostsTest::noAttemptRuns);
+    }
+
+    @Test
+    void aHandshakeHasTheContextClassLoaderOfItsPool() throws Exception {
+        List<ClassLoader> seen = new CopyOnWriteArrayList<>();
+        RemoteFactory<PooledSocket> factory = sockets(a.port(), b.port())
+                .handshake(socket -> seen.add(Thread.currentThread().getContextClassLoader()))
+                .factory();
+        try (URLClassLoader own = new URLClassLoader(new URL[0])) {
+            FutureTask<PooledSocket> creation = new FutureTask<>(factory::create);
+            Thread creator = new Thread(creation);
+            creator.setContextClassLoader(own);
+            creator.start();
+            factory.destroy(creation.get());
+
+            assertThat(seen).containsOnly(own);
+        }
     }
 
     @Test
