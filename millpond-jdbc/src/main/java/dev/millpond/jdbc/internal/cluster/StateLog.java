@@ -24,10 +24,15 @@ final class StateLog {
         if (isRepeat || (server.state() == state && server.role() == role)) {
             return;
         }
+        boolean wasServing = state == State.SERVING;
         state = server.state();
         role = server.role();
         switch (state) {
-            case STARTING -> {}
+            case STARTING -> {
+                if (wasServing) {
+                    log.accept(Level.INFO, server.name() + " does not serve for now: " + server.why());
+                }
+            }
             case SERVING ->
                 log.accept(
                         Level.INFO,

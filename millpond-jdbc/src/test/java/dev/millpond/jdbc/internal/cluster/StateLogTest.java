@@ -33,6 +33,16 @@ class StateLogTest {
     }
 
     @Test
+    void aServerThatIsStartingAgainIsNotLeftAsServing() {
+        at(0, State.STARTING, "it has not answered yet");
+        at(1, State.SERVING, "");
+        at(2, State.STARTING, "it has not caught up yet");
+        at(3, State.STARTING, "it has not caught up yet");
+        assertThat(lines)
+                .containsExactly("a serves as a replica", "a does not serve for now: it has not caught up yet");
+    }
+
+    @Test
     void anotherReasonIsLoggedAtOnce() {
         at(0, State.DOWN, "silent");
         at(1, State.SERVING, "");

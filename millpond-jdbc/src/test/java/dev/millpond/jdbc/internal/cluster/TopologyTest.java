@@ -83,6 +83,16 @@ class TopologyTest {
         assertThat(topology.sharesServerIdWith("a")).isNull();
     }
 
+    @Test
+    void aReplicaThatServedBeforeThePrimaryAnsweredMustCatchUp() {
+        standby("b", 1, 100);
+        pass(1100);
+        assertThat(standing("b").state()).isEqualTo(SERVING);
+
+        primary("a", 1, 200);
+        assertThat(standing("b").state()).isEqualTo(STARTING);
+    }
+
     private void fails(String name) {
         topology.failed(name, Failure.of(new SQLException("failed", new ConnectException("Connection timed out"))));
         pass(0);
