@@ -1,14 +1,17 @@
 package dev.millpond.manager;
 
+import static dev.millpond.pool.PoolSettings.ACQUIRE_TIMEOUT;
 import static dev.millpond.pool.PoolSettings.VALIDATION_TIMEOUT;
 
 import dev.millpond.config.Durations;
 import dev.millpond.config.Setting;
 import dev.millpond.config.Settings;
+import dev.millpond.monitor.internal.PoolThreads;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
@@ -35,8 +38,7 @@ final class Probe {
         this.pool = pool;
         this.timeout = timeout;
         this.needsEveryServer = needsEveryServer;
-        this.thread = new Thread(this::run, "millpond-" + pool.name() + "-probe");
-        thread.setDaemon(true);
+        this.thread = PoolThreads.daemon("millpond-" + pool.name() + "-probe", this::run);
         thread.setContextClassLoader(pool.loader);
     }
 
@@ -80,14 +82,16 @@ final class Probe {
                 new ProbeResult(pool.name(), Duration.ofNanos(System.nanoTime() - start), fault, List.copyOf(findings));
     }
 
-    /** A silent replica counts as down only after {@code validationTimeout}, which must leave time to try the others. */
+    /** A kind learns the time limit from {@code acquireTimeout}, as in a reload. A hung ping must leave time for the rest. */
     private Settings withinTheLimit(Settings settings) {
+        if (timeout.isNegative() || !pool.kind.settings().contains(VALIDATION_TIMEOUT)) {
+            return settings;
+        }
         Duration share = timeout.dividedBy(3).truncatedTo(ChronoUnit.MILLIS).plusMillis(1);
-        boolean tooLong =
-                !timeout.isNegative() && settings.get(VALIDATION_TIMEOUT).compareTo(share) > 0;
-        return tooLong && pool.kind.settings().contains(VALIDATION_TIMEOUT)
-                ? settings.with(VALIDATION_TIMEOUT, share)
-                : settings;
+        Settings limited = settings.with(ACQUIRE_TIMEOUT, Collections.max(List.of(timeout, share)));
+        return settings.get(VALIDATION_TIMEOUT).compareTo(share) > 0
+                ? limited.with(VALIDATION_TIMEOUT, share)
+                : limited;
     }
 
     private ProbeResult await() throws InterruptedException {

@@ -224,18 +224,36 @@ class ReplicasTest {
         }
     }
 
+    /** The driver's own limit is longer than any that the manager waits for. */
+    private static PoolConfig behind(FaultProxy replica, String acquireTimeout) {
+        return Configs.pools(
+                "db: { type: jdbc, username: shop, password: hunter2, url: '%s', replicas: ['%s?socketTimeout=3600&sslmode=disable'], acquire-timeout: %s }"
+                        .formatted(primary.jdbcUrl(), primary.jdbcUrl(replica.port()), acquireTimeout));
+    }
+
     @Test
     void aSilentReplicaIsReportedAsDownWithinTheProbesLimit() throws Exception {
         try (FaultProxy silent = FaultProxy.to(second.port())) {
             silent.silence();
-            PoolConfig config = Configs.pools(
-                    "db: { type: jdbc, username: shop, password: hunter2, url: '%s', replicas: ['%s'], validation-timeout: 1h }"
-                            .formatted(primary.jdbcUrl(), primary.jdbcUrl(silent.port())));
 
-            ProbeResult result = config.probe(Duration.ofMillis(8_900)).get(0);
+            ProbeResult result =
+                    behind(silent, "1h").probe(Duration.ofSeconds(4)).get(0);
 
             assertThat(result.fault()).isEmpty();
             assertThat(result.findings().get(1)).startsWith(name(silent.port()) + " unknown, down");
+        }
+    }
+
+    @Test
+    void aRefusedReloadNamesASilentReplicaAndLogsNoServerAsServing() throws Exception {
+        try (FaultProxy silent = FaultProxy.to(second.port());
+                PoolManager manager = PoolManager.start(db(primary.port()));
+                LogCapture log = new LogCapture("dev.millpond.jdbc")) {
+            silent.silence();
+
+            assertThatThrownBy(() -> manager.reload(behind(silent, "4s")))
+                    .hasMessageContaining(name(silent.port()) + ": it has been silent");
+            assertThat(log.text()).doesNotContain("serves as");
         }
     }
 

@@ -25,6 +25,9 @@ final class Cluster {
     private final PoolRuntime runtime;
     private final Freshness freshness;
 
+    /** False for a survey, whose servers get no work. */
+    private final boolean logs;
+
     @GuardedBy("this")
     private Topology topology = new Topology();
 
@@ -64,7 +67,8 @@ final class Cluster {
     private volatile long lastAskedAt;
     private volatile @Nullable SQLException firstServersFailure;
 
-    Cluster(PoolRuntime runtime, Freshness freshness) {
+    Cluster(PoolRuntime runtime, Freshness freshness, boolean logs) {
+        this.logs = logs;
         this.runtime = runtime;
         this.freshness = freshness;
         this.wantedAt = runtime.clock().now();
@@ -82,6 +86,12 @@ final class Cluster {
     /** Tells whether each server has answered or failed. One that is only slow has done neither. */
     synchronized boolean hasHeardAll() {
         return topology.hasHeardAll();
+    }
+
+    /** Decides without the servers that have done neither. */
+    synchronized void giveUpOnUnheard(long waitedNanos) {
+        topology.giveUpOnUnheard(waitedNanos);
+        publish();
     }
 
     /** Returns why the first server cannot be asked, while it cannot. */
@@ -423,7 +433,9 @@ final class Cluster {
     }
 
     private void log(Level level, String message) {
-        runtime.events().log(level, message, null);
+        if (logs) {
+            runtime.events().log(level, message, null);
+        }
     }
 
     /** Stops asking, and wakes all who wait for a route. */

@@ -4,6 +4,7 @@ import dev.millpond.config.Setting;
 import dev.millpond.jdbc.FleetStats;
 import dev.millpond.jdbc.JdbcSettings;
 import dev.millpond.jdbc.ServerStats;
+import dev.millpond.jdbc.ServerStats.Role;
 import dev.millpond.jdbc.ServerStats.State;
 import dev.millpond.jdbc.SessionState;
 import dev.millpond.jdbc.internal.ConnectionPool;
@@ -19,7 +20,9 @@ import dev.millpond.monitor.PoolStats;
 import dev.millpond.monitor.internal.Monitor;
 import dev.millpond.monitor.internal.PoolRuntime;
 import dev.millpond.monitor.internal.PoolSpec;
+import dev.millpond.monitor.internal.PoolThreads;
 import dev.millpond.monitor.internal.Watched;
+import dev.millpond.pool.PoolSettings;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -28,6 +31,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -69,11 +74,23 @@ public final class Router implements InnerControl {
             Freshness freshness,
             @Nullable ConnectionPool plain)
             throws SQLException {
+        this(poolSpec, spec, initializationFailTimeout, suspended, freshness, plain, true);
+    }
+
+    private Router(
+            PoolSpec poolSpec,
+            ConnectionSpec spec,
+            long initializationFailTimeout,
+            boolean suspended,
+            Freshness freshness,
+            @Nullable ConnectionPool plain,
+            boolean logs)
+            throws SQLException {
         this.freshness = freshness;
         this.defaults = Defaults.of(spec.settings());
         this.warnings = new ResetLog(poolSpec.name());
         this.runtime = new PoolRuntime(poolSpec, "dev.millpond.jdbc", null);
-        this.cluster = new Cluster(runtime, freshness);
+        this.cluster = new Cluster(runtime, freshness, logs);
         this.maker = new ServerMaker(poolSpec, initializationFailTimeout, runtime, cluster);
         this.pools = new Pools(runtime, suspended, cluster::forget);
         this.dispatcher = new Dispatcher(poolSpec.name(), cluster, runtime.clock(), initializationFailTimeout);
@@ -101,23 +118,44 @@ public final class Router implements InnerControl {
         ServerMaker.check(spec, loader);
     }
 
-    /** Asks each server until its state is known, with pools that open no connection. */
+    /**
+     * Asks each server until its state is known, with pools that open no connection. The caller has {@code acquireTimeout}, so
+     * once a primary has answered, the others get half of that to answer and catch up.
+     */
     public static List<ServerStats> survey(ConnectionSpec spec) throws SQLException, InterruptedException {
         PoolSpec poolSpec = new PoolSpec("check", spec.settings(), MonotonicClock.SYSTEM, null, List.of(), null);
-        Router router = new Router(poolSpec, spec, -1, true, new Freshness(), null);
+        Router router = new Router(poolSpec, spec, -1, true, new Freshness(), null, false);
+        Cluster cluster = router.cluster;
+        long limit = spec.settings().nanos(PoolSettings.ACQUIRE_TIMEOUT) / 2;
         try {
-            while (!router.cluster.hasHeardAll()) {
-                router.cluster.routes().awaitNext(POLL);
-            }
-            long start = System.nanoTime();
-            while (System.nanoTime() - start < SURVEY
-                    && router.servers().stream().anyMatch(server -> server.state() == State.STARTING)) {
-                router.cluster.routes().awaitNext(POLL);
-            }
+            router.await(
+                    Long.MAX_VALUE, () -> cluster.hasHeardAll() || router.any(server -> server.role() == Role.PRIMARY));
+            long left = router.await(limit, cluster::hasHeardAll);
+            cluster.giveUpOnUnheard(limit);
+            router.await(Math.min(SURVEY, left), () -> !router.any(server -> server.state() == State.STARTING));
             return router.servers();
         } finally {
-            router.close(Duration.ZERO);
+            if (router.any(server -> server.state() == State.DOWN)) {
+                // Closing would wait for a login that hangs.
+                PoolThreads.daemon("millpond-check-close", () -> router.close(Duration.ZERO))
+                        .start();
+            } else {
+                router.close(Duration.ZERO);
+            }
         }
+    }
+
+    private boolean any(Predicate<Standing> test) {
+        return cluster.routes().view.servers().stream().anyMatch(test);
+    }
+
+    /** Returns the time that is left. */
+    private long await(long nanos, BooleanSupplier condition) throws InterruptedException {
+        long start = System.nanoTime();
+        while (!condition.getAsBoolean() && System.nanoTime() - start < nanos) {
+            cluster.routes().awaitNext(POLL);
+        }
+        return nanos - (System.nanoTime() - start);
     }
 
     /**

@@ -129,6 +129,13 @@ final class Topology {
         return servers.stream().allMatch(server -> server.heard);
     }
 
+    /** Takes the servers that have neither answered nor failed for silent. */
+    void giveUpOnUnheard(long waitedNanos) {
+        servers.stream()
+                .filter(server -> !server.heard)
+                .forEach(server -> failed(server.name, Failure.silentFor(waitedNanos)));
+    }
+
     View decide(long now, long maxLag) {
         if (firstAnswerAt == null && servers.stream().anyMatch(Sighting::answers)) {
             firstAnswerAt = now;
