@@ -164,6 +164,12 @@ class ReplicaOperationsTest extends ReplicaTestBase {
 
         pool.setReplicas(List.of(url(first.port())));
         awaitMoreReads(pool, first.port());
+        // While the timers move from the plain pool to the router, borrows are not timed.
+        assertNoRequestFailed();
+        long untimed = pool.stats().borrows() - timed.get();
+        assertThat(untimed).isNotNegative();
+        done.set(false);
+        startLoad(pool);
         Connection unbound = pool.getConnection();
         Connection onRemoved = reader(pool);
         onRemoved.setAutoCommit(false);
@@ -189,9 +195,7 @@ class ReplicaOperationsTest extends ReplicaTestBase {
         awaitMoreReads(pool, first.port());
         assertNoRequestFailed();
         eventually(() -> pool.stats().borrows() >= timed.get() && pool.stats().inUse() == 0);
-        // A request whose server is dropped as it borrows is timed once, but borrows again. That takes a change of
-        // routes.
-        assertThat(pool.stats().borrows() - timed.get()).isBetween(0L, 20L);
+        assertThat(pool.stats().borrows()).isEqualTo(timed.get() + untimed);
         assertThat(events).doesNotContain("shop closed", "shop DOWN");
 
         pool.close();
