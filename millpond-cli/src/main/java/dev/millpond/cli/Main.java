@@ -36,6 +36,8 @@ public final class Main {
     public static void main(String[] args) {
         // The commands report failures themselves, and a driver's log may quote a password.
         LogManager.getLogManager().reset();
+        // Otherwise JDK 22 to 24 give a console even when the output is redirected.
+        System.setProperty("jdk.console", "java.base");
         CommandLine commands = new CommandLine(new Main())
                 .setExpandAtFiles(false)
                 .registerConverter(Duration.class, new TimeConverter())

@@ -61,7 +61,10 @@ class SizeIT {
                 .succeeded();
 
         assertThat(size.rows()).extracting(row -> row.get(0)).containsExactly("1", "2", "4", "5");
-        assertThat(size.err()).contains("Measuring", "100%");
+        assertThat(size.err())
+                .contains("Measuring: warm-up", "Measuring: size 5")
+                .hasLineCount(5)
+                .doesNotContain("%");
         assertThat(size.out() + size.err() + Files.readString(folder.resolve("size.html")))
                 .doesNotContain(PASSWORD);
         Document page = Browser.open(folder.resolve("size.html"));

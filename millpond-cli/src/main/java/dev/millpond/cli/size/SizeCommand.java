@@ -12,12 +12,14 @@ import dev.millpond.cli.sql.Access;
 import dev.millpond.cli.sql.Database;
 import dev.millpond.cli.sql.Query;
 import dev.millpond.jdbc.MillpondDataSource;
+import java.io.Console;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicInteger;
 import me.tongfei.progressbar.DelegatingProgressBarConsumer;
 import me.tongfei.progressbar.ProgressBar;
 import me.tongfei.progressbar.ProgressBarStyle;
@@ -135,19 +137,27 @@ public final class SizeCommand implements Callable<Integer> {
         return pool;
     }
 
+    @SuppressWarnings("SystemConsoleNull") // Main makes it null without a terminal on every JDK.
     private Sweep.Result sweep(Sweep sweep) throws InterruptedException {
         List<Integer> sizes = Curve.sizesUpTo(maxSize);
-        PrintWriter err = spec.commandLine().getErr();
+        Console terminal = System.console();
+        if (terminal == null) {
+            return sweep.run(sizes, step, next -> spec.commandLine().getErr().println("Measuring: " + next));
+        }
         try (ProgressBar bar = ProgressBar.builder()
                 .setTaskName("Measuring")
                 .setInitialMax(sizes.size() + 1L)
                 .setStyle(ProgressBarStyle.ASCII)
                 .setUpdateIntervalMillis(200)
-                .setConsumer(new DelegatingProgressBarConsumer(line -> err.printf("\r%s", line), BAR_WIDTH))
+                .setConsumer(new DelegatingProgressBarConsumer(line -> terminal.printf("\r%s", line), BAR_WIDTH))
                 .build()) {
-            return sweep.run(sizes, step, bar);
+            AtomicInteger begun = new AtomicInteger();
+            Sweep.Result result =
+                    sweep.run(sizes, step, next -> bar.setExtraMessage(next).stepTo(begun.getAndIncrement()));
+            bar.setExtraMessage("").stepTo(result.curve().points().size() + 1L);
+            return result;
         } finally {
-            err.println();
+            terminal.printf("%n");
         }
     }
 

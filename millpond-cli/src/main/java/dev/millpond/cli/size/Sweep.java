@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import me.tongfei.progressbar.ProgressBar;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Measures one size after another, until the last, or until the server or the user says stop. */
@@ -35,18 +35,18 @@ final class Sweep implements PoolListener {
         this.redactor = redactor;
     }
 
-    /** Advances the bar once for a warm-up, and once for each size. */
-    Result run(List<Integer> sizes, Duration step, ProgressBar bar) throws InterruptedException {
+    /** Names each step as it begins: a warm-up, and then each size. */
+    Result run(List<Integer> sizes, Duration step, Consumer<String> progress) throws InterruptedException {
         pool.addListener(this);
         // Otherwise the first size would pay for a cold JIT and cold caches, and larger ones would look better.
-        bar.setExtraMessage("warm-up");
+        progress.accept("warm-up");
         new Trial(pool, query, interruption).run(1, step);
 
         List<Point> points = new ArrayList<>();
         List<String> notes = new ArrayList<>();
         Optional<Exception> error = Optional.empty();
         for (int size : sizes) {
-            bar.setExtraMessage("size " + size).step();
+            progress.accept("size " + size);
             Optional<Throwable> refused = fill(size);
             if (refused.isPresent()) {
                 notes.add("The server would not open " + size + " connections, so the sweep ended there: "
@@ -68,7 +68,6 @@ final class Sweep implements PoolListener {
                 break;
             }
         }
-        bar.setExtraMessage("").stepTo(points.size() + 1L);
         error.ifPresent(last -> notes.add("The last error: " + redactor.explain(last)));
         return new Result(new Curve(points), notes);
     }
