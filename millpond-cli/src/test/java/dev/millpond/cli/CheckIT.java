@@ -85,14 +85,30 @@ class CheckIT {
                 pools:
                   db: { type: jdbc, url: "jdbc:h2:mem:", password: "${file:absent}" }
                   own: { type: com.example.Absent }
+                  far: { type: jdbc, url: "jdbc:oracle:thin:@db" }
                 """);
 
         assertThat(Millpond.run(folder, "check", "--no-connect", "pools.yaml")
                         .succeeded()
                         .out())
                 .containsPattern("password +\\*{4}")
-                .contains("warning pools.yaml:3", "2 pools read");
+                .contains(
+                        "warning pools.yaml:3",
+                        "warning pools.yaml: pool \"far\": url: no driver here",
+                        "3 pools read");
         assertThat(Millpond.run(folder, "check", "pools.yaml").err()).contains("absent cannot be read: no such file");
+    }
+
+    @Test
+    void withoutConnectingItRefusesAMistypedScheme() throws Exception {
+        Files.writeString(
+                folder.resolve("pools.yaml"), "pools: { db: { type: jdbc, url: 'jdbc:postgres://db/shop' } }");
+
+        Outcome check = Millpond.run(folder, "check", "--no-connect", "pools.yaml");
+
+        assertThat(check.exitCode()).isEqualTo(1);
+        assertThat(check.err()).contains("pool \"db\": url", "did you mean \"postgresql\"?");
+        assertThat(check.out()).doesNotContain("no mistakes");
     }
 
     @Test

@@ -11,6 +11,7 @@ import dev.millpond.manager.PoolDefinition.EffectiveSetting;
 import dev.millpond.manager.ProbeResult;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -59,9 +60,10 @@ public final class CheckCommand implements Callable<Integer> {
         if (timeout.isNegative() || timeout.isZero()) {
             throw new ParameterException(spec.commandLine(), "--timeout must be more than 0");
         }
+        ClassLoader loader = classpath.install();
         PoolConfig config;
         try {
-            ConfigReader reader = ConfigReader.standard().withClassLoader(classpath.install());
+            ConfigReader reader = ConfigReader.standard().withClassLoader(loader);
             config = (noConnect ? reader.offline() : reader).read(file);
         } catch (ConfigException refused) {
             refused.mistakes()
@@ -74,6 +76,9 @@ public final class CheckCommand implements Callable<Integer> {
         config.warnings().forEach(warning -> out.println("warning " + Redactor.oneLine(warning.toString())));
         String pools = config.pools().size() + (config.pools().size() == 1 ? " pool" : " pools");
         if (noConnect) {
+            if (!checkUrls(config, loader)) {
+                return ExitCode.SOFTWARE;
+            }
             out.println(pools + " read, with no mistakes. Nothing was opened.");
             return ExitCode.OK;
         }
@@ -83,6 +88,26 @@ public final class CheckCommand implements Callable<Integer> {
                 results.stream().filter(result -> result.fault().isPresent()).count();
         out.println(pools + " tried, " + (failed == 0 ? "none" : failed) + " failed.");
         return failed == 0 ? ExitCode.OK : ExitCode.SOFTWARE;
+    }
+
+    /** Prints what is doubtful about JDBC URLs, and returns false if any is a mistake. */
+    private boolean checkUrls(PoolConfig config, ClassLoader loader) throws SQLException {
+        boolean passed = true;
+        for (PoolDefinition pool : config.pools()) {
+            UrlDoubt doubt = pool.type().equals("jdbc")
+                    ? UrlDoubt.of(pool.settings(), loader).orElse(null)
+                    : null;
+            if (doubt != null) {
+                String line = Redactor.oneLine(file + ": pool \"" + pool.name() + "\": url: " + doubt.message());
+                if (doubt.isMistake()) {
+                    spec.commandLine().getErr().println("millpond: " + line);
+                    passed = false;
+                } else {
+                    spec.commandLine().getOut().println("warning " + line);
+                }
+            }
+        }
+        return passed;
     }
 
     private static void printSettings(PoolDefinition pool, PrintWriter out) {

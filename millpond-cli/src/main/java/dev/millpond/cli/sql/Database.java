@@ -6,6 +6,7 @@ import dev.millpond.config.Secrets;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Locale;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
@@ -15,24 +16,35 @@ import org.jspecify.annotations.Nullable;
 /** A database and a login. The string form is its address, with any password masked. */
 public record Database(
         String url, @Nullable String user, @Nullable String password) {
+    /** The schemes of the drivers in the jar. */
+    public static final List<String> BUILT_IN = List.of("postgresql", "mariadb", "sqlserver", "h2", "sqlite");
+
     /** SQLite's flags READWRITE and URI, without CREATE. */
     private static final int SQLITE_OPEN_EXISTING = 0x02 | 0x40;
 
     /** Takes a database from flags and the environment, and throws a {@link CommandFailure} if it has no driver. */
     public static Database fromFlags(String url, @Nullable String user, ClassLoader drivers) throws SQLException {
         Database database = new Database(url.strip(), user, System.getenv(Redactor.PASSWORD_VARIABLE));
+        if (hasDriver(database.url, drivers)) {
+            return database;
+        }
+        throw new CommandFailure("no driver accepts the URL " + database + ". It should look like"
+                + " jdbc:postgresql://host:5432/name; drivers for " + String.join(", ", BUILT_IN) + " are"
+                + " built in, and --classpath adds others");
+    }
+
+    /** Tells whether any driver accepts the URL. */
+    public static boolean hasDriver(String url, ClassLoader drivers) throws SQLException {
         try {
             for (Driver driver : ServiceLoader.load(Driver.class, drivers)) {
-                if (driver.acceptsURL(database.url)) {
-                    return database;
+                if (driver.acceptsURL(url)) {
+                    return true;
                 }
             }
+            return false;
         } catch (ServiceConfigurationError | LinkageError broken) {
             throw new CommandFailure("a driver on --classpath cannot be loaded", broken);
         }
-        throw new CommandFailure("no driver accepts the URL " + database + ". It should look like"
-                + " jdbc:postgresql://host:5432/name; drivers for postgresql, mariadb, sqlserver, h2 and sqlite are"
-                + " built in, and --classpath adds others");
     }
 
     /** Returns the URL to connect with. Left alone, H2 and SQLite would create a database at a mistyped path. */
