@@ -180,11 +180,6 @@ public final class Monitor {
             }
         }
 
-        /** Tells whether its ticks come before those of any key, and so on time. */
-        public boolean isPunctual() {
-            return !isKey;
-        }
-
         /** Tells whether the last tick threw, which a pool's health must show. */
         public boolean isFailing() {
             return failing;

@@ -105,6 +105,17 @@ public final class Waiters<T> {
         }
     }
 
+    /** Tells whether workloads or labels decide who is next. */
+    public boolean areChosen() {
+        return lanes.areCounted() || (table.gateHas(Gate.LABELLED) && table.labels.pays());
+    }
+
+    /** Tells whether newcomers must queue, and not search for themselves. */
+    public boolean forbidOvertaking(long now) {
+        Waiter<T> head = head();
+        return lanes.areCounted() || (head != null && (head.isDue(now) || areChosen()));
+    }
+
     /** Returns the waiter that has waited longest. */
     public @Nullable Waiter<T> head() {
         return lanes.oldest();

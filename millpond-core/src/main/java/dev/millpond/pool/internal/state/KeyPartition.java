@@ -27,35 +27,8 @@ final class KeyPartition<T> extends Partition<T> implements Budget.Member<KeyPar
     int countedBusy;
 
     KeyPartition(Spec<T> own, PoolRuntime runtime, PoolSpec pool, CallQueue queue, Budget<KeyPartition<T>> budget) {
-        super(own, runtime, pool, queue);
+        super(own, runtime, pool, queue, budget);
         this.budget = budget;
-    }
-
-    @Override
-    boolean probesUnasked() {
-        return false;
-    }
-
-    /** Idle reserves for every key would fill the total, and no key would ever be forgotten. */
-    @Override
-    boolean keepsReservesAtRest() {
-        return false;
-    }
-
-    @Override
-    boolean hasRoomInTotal() {
-        return budget.hasRoom();
-    }
-
-    @Override
-    @Nullable
-    String heldBackBy() {
-        if (inventory.places() >= sizer.limit(limits)) {
-            return null;
-        }
-        return budget.hasRoom()
-                ? "other keys are failing or hanging, so it waits for its turn to be tried"
-                : "it is exhausted at the total for all keys";
     }
 
     @Override
@@ -63,7 +36,7 @@ final class KeyPartition<T> extends Partition<T> implements Budget.Member<KeyPar
         super.keepUp(now);
         budget.tick(this);
         if (table.size() > 0
-                && creating() == 0
+                && status.creating() == 0
                 && supply.backoff.isTroubled()
                 && supply.backoff.untriedNanos(now) >= FAILING_KEY_MEMORY) {
             supply.backoff.endOutage(); // No probe has come to end it.
@@ -84,7 +57,7 @@ final class KeyPartition<T> extends Partition<T> implements Budget.Member<KeyPar
     @Override
     void settle(long now) {
         super.settle(now);
-        if (is(Gate.EVICTED) && waiters.size() == 0 && inventory.kept() > 0) {
+        if (status.is(Gate.EVICTED) && waiters.size() == 0 && inventory.kept() > 0) {
             inventory.retireAll(EVICTED, false);
         }
     }
@@ -92,7 +65,7 @@ final class KeyPartition<T> extends Partition<T> implements Budget.Member<KeyPar
     Budget.Standing standing(long now) {
         boolean failing = supply.backoff.isTroubled();
         boolean untried = !failing && !supply.backoff.hasSucceeded();
-        boolean asked = unserved() > creating()
+        boolean asked = status.unserved() > status.creating()
                 || (sizer.growth.hasMissed() && !(budget.hasTooManyHung() && (failing || untried)));
         Need need;
         if (!wantsCreation(now)) {
@@ -106,14 +79,19 @@ final class KeyPartition<T> extends Partition<T> implements Budget.Member<KeyPar
                 need,
                 inventory.places(),
                 calls.onTime(Kind.DESTROY),
-                untried ? creating() : 0,
-                failing ? creating() : 0,
+                untried ? status.creating() : 0,
+                failing ? status.creating() : 0,
                 calls.abandonedCreations());
     }
 
     @Override
     public Budget.Account<KeyPartition<T>> account() {
         return account;
+    }
+
+    @Override
+    public long waitedNanos(long now) {
+        return status.waitedNanos(now);
     }
 
     @Override
@@ -139,7 +117,7 @@ final class KeyPartition<T> extends Partition<T> implements Budget.Member<KeyPar
     }
 
     private boolean isEmpty() {
-        return inventory.places() + calls.awaited() + calls.abandoned() == 0 && !isAskedFor();
+        return inventory.places() + calls.awaited() + calls.abandoned() == 0 && !status.isAskedFor();
     }
 
     /** A key that is failing is remembered longer, or each borrower would start its retries afresh. */
@@ -147,19 +125,19 @@ final class KeyPartition<T> extends Partition<T> implements Budget.Member<KeyPar
         long unasked = now - lastDemandAt;
         return supply.backoff.isTroubled()
                 ? FAILING_KEY_MEMORY - Math.min(unasked, supply.backoff.untriedNanos(now))
-                : Math.min(limits.idleTimeout(), EMPTY_KEY_MEMORY) - unasked;
+                : Math.min(status.limits.idleTimeout(), EMPTY_KEY_MEMORY) - unasked;
     }
 
     /** Tells whether it will be given its minimum again, as after a renewal or a drain. */
     private boolean awaitsRefill() {
-        return limits.min() > 0 && !supply.backoff.isTroubled() && (is(Gate.SUSPENDED) || budget.hasRoom());
+        return status.limits.min() > 0 && !supply.backoff.isTroubled() && (status.is(Gate.SUSPENDED) || budget.hasRoom());
     }
 
     /** Closes a key that has nothing and is not wanted, and tells whether it did. */
     boolean closeIfUnused(long now) {
-        boolean unused = isEmpty() && (is(Gate.EVICTED | Gate.CLOSED) || (nanosToForget(now) <= 0 && !awaitsRefill()));
+        boolean unused = isEmpty() && (status.is(Gate.EVICTED | Gate.CLOSED) || (nanosToForget(now) <= 0 && !awaitsRefill()));
         if (unused) {
-            mode |= Gate.CLOSED;
+            status.mode |= Gate.CLOSED;
             publishGate(now);
         }
         return unused;

@@ -113,7 +113,7 @@ public final class KeyedPartitions<T> extends Partitions<T> {
 
     /** Counts a key anew, and returns its health. */
     private Health recount(Partition<T> partition, Census census) {
-        Health health = partition.health(census);
+        Health health = partition.status.health(census);
         count((KeyPartition<T>) partition, health, census.busy());
         return health;
     }
@@ -161,7 +161,7 @@ public final class KeyedPartitions<T> extends Partitions<T> {
         sum.add(forgotten);
         for (Partition<T> key = all.first(); key != null; key = key.link.next()) {
             Census census = Census.of(key.table);
-            key.addTo(sum, census);
+            key.status.addTo(sum, census);
             recount(key, census);
         }
         return sum.toStats(

@@ -63,8 +63,8 @@ public sealed class Partition<T> permits KeyPartition {
     final Supply<T> supply;
     final FactoryCalls<T> calls;
     final Sizer sizer;
-    private final Status<T> status;
-    private final Shedding<T> shedding;
+    final Status<T> status;
+    private final Admission<T> admission;
     private final SlotUpkeep upkeep;
     private final Inquiries<T> inquiries;
     private final Renewal<T> renewal = new Renewal<>();
@@ -76,39 +76,32 @@ public sealed class Partition<T> permits KeyPartition {
     final Chain.Link<Partition<T>> link = new Chain.Link<>(this);
     final Chain.Link<Partition<T>> unsettled = new Chain.Link<>(this);
 
-    Limits limits;
-
-    /** The gate's bits that are not derived: CLOSED, SUSPENDED, TIMED, EVICTED and LABELLED. */
-    int mode;
-
     private boolean validates;
     private boolean screens;
     long lastDemandAt;
 
     // Recorded for the next settling, which clears them.
-    private @Nullable Waiter<T> newcomer;
     private boolean serveAtOnce;
     boolean justReturned;
 
-    Partition(Spec<T> own, PoolRuntime runtime, PoolSpec pool, CallQueue queue) {
+    Partition(Spec<T> own, PoolRuntime runtime, PoolSpec pool, CallQueue queue, @Nullable Budget<?> total) {
         long now = runtime.clock().now();
         this.owner = own.owner;
         this.events = own.events;
-        this.limits = own.limits;
         this.helpers = runtime::execute;
-        this.table = new SlotTable<>(limits.max());
+        this.table = new SlotTable<>(own.limits.max());
         this.watch = runtime.watch(events, owner);
-        this.waiters = new Waiters<>(table, limits.plain());
-        this.shedding = new Shedding<>(waiters.lanes, events, runtime.clock());
+        this.waiters = new Waiters<>(table, own.limits.plain());
         this.inventory = new Inventory<>(table, owner::callEnded, queue, events);
         this.calls = inventory.calls;
         this.supply = new Supply<>(own.factory, events, now);
-        Sizing sizing = limits.settings().get(PoolSettings.SIZING);
+        Sizing sizing = own.limits.settings().get(PoolSettings.SIZING);
         this.sizer = new Sizer(
                 new SizingControl(
                         runtime, events, pool.policy(), BuiltInPolicy::forResources, sizing, owner::policyAnswered),
                 events);
-        this.status = new Status<>(inventory, supply.backoff, sizer, waiters);
+        this.status = new Status<>(inventory, supply.backoff, sizer, waiters, watch, total, own.limits);
+        this.admission = new Admission<>(waiters, new Shedding<>(waiters.lanes, events, runtime.clock()), status, inventory.counts);
         this.upkeep = new SlotUpkeep(events, now);
         this.giveBack = new GiveBack(now);
         this.inquiries = new Inquiries<>(events, now);
@@ -124,27 +117,8 @@ public sealed class Partition<T> permits KeyPartition {
      * @return false if it did nothing, and the borrower must {@link #join}
      */
     public boolean joinStampede(Waiter<T> waiter, long now) {
-        boolean routine = isStampede() && unserved() < limits.maxWaiters() && waiter.patience == Patience.FULL;
-        if (routine) {
-            lastDemandAt = now;
-            waiters.add(waiter, now);
-            if (mayJoinWithoutLock()) {
-                waiters.openArrivals(waiter.timeoutNanos);
-            }
-        }
-        return routine;
-    }
-
-    private boolean isStampede() {
-        return unserved() > creating()
-                && !limits.rotating()
-                && !supply.backoff.isOutage()
-                && !waiters.lanes.areCounted();
-    }
-
-    /** Only if nobody could be refused, and the ticks that then keep the deadlines come on time. */
-    private boolean mayJoinWithoutLock() {
-        return isStampede() && limits.maxWaiters() == Integer.MAX_VALUE && watch.isPunctual();
+        lastDemandAt = now;
+        return admission.joinStampede(waiter, now);
     }
 
     /** Queues a borrower, taking back the slot that it has rejected, if any. */
@@ -152,15 +126,14 @@ public sealed class Partition<T> permits KeyPartition {
         if (rejected != null && rejected.slot().tryRevoke(rejected.stamp())) {
             takeRejected((Pooled<T>) rejected.slot(), rejected, now);
         }
-        if (is(Gate.CLOSED)) {
+        if (status.is(Gate.CLOSED)) {
             waiters.turnAway(waiter, Verdict.CLOSED, null);
             return;
         }
         lastDemandAt = now;
-        waiters.add(waiter, now);
-        newcomer = waiter;
+        admission.join(waiter, now);
         // Skipping a resource that only lacks a check would leave it cold for ever.
-        Pooled<T> inTurn = limits.rotating() && !is(Gate.SUSPENDED) ? table.suspectInTurn() : null;
+        Pooled<T> inTurn = status.limits.rotating() && !status.is(Gate.SUSPENDED) ? table.suspectInTurn() : null;
         if (inTurn != null) {
             inventory.check(inTurn);
             waiter.inTurn = inTurn;
@@ -188,7 +161,7 @@ public sealed class Partition<T> permits KeyPartition {
 
     /** A borrower has asked for a label. */
     public void useLabels(long now) {
-        mode |= Gate.LABELLED;
+        status.mode |= Gate.LABELLED;
         publishGate(now);
     }
 
@@ -199,20 +172,7 @@ public sealed class Partition<T> permits KeyPartition {
 
     /** Takes out a waiter that gives up, unless it has its answer. */
     public void leave(Waiter<T> waiter, boolean timedOut, long now) {
-        if (waiter.isAnswered()) {
-            return;
-        }
-        waiters.remove(waiter);
-        Shortage shortage = timedOut ? shortage(waiter) : null;
-        // Those whose time is up too go with it, so that a crowd need not take the lock one by one.
-        for (Waiter<T> late = timedOut ? waiter : null; late != null; late = waiters.firstTimedOut(waiter, now)) {
-            timeOut(late, shortage);
-        }
-    }
-
-    private void timeOut(Waiter<T> waiter, @Nullable Shortage shortage) {
-        inventory.counts.timeouts++;
-        waiters.turnAway(waiter, Verdict.TIMED_OUT, shortage);
+        admission.leave(waiter, timedOut, now);
     }
 
     /** Takes a slot at the end of its lease, unless the pool has revoked that and is destroying the resource. */
@@ -264,24 +224,24 @@ public sealed class Partition<T> permits KeyPartition {
     public void replaceFactory(UserFactory<T> next, @Nullable Runnable whenFormerIsUnused, long now) {
         supply.replaceFactory(next, whenFormerIsUnused);
         supply.releaseFactories(inventory::uses, helpers);
-        if (is(Gate.EVICTED)) {
+        if (status.is(Gate.EVICTED)) {
             evict(); // Again, for what was made for the borrowers that were waiting.
-            mode &= ~Gate.EVICTED;
+            status.mode &= ~Gate.EVICTED;
         }
         lastDemandAt = now;
     }
 
     /** Destroys a key's resources, and keeps none but for a borrower. */
     public void evict() {
-        mode |= Gate.EVICTED;
+        status.mode |= Gate.EVICTED;
         supply.outdate(calls.lastSequence());
         inventory.retireAll(EVICTED, false);
     }
 
     /** Takes the settings and the mode of its pool. Doing so twice changes nothing. */
     void configure(Limits next, int poolMode, long now) {
-        sizer.reconfigured(limits, next, table.size());
-        limits = next;
+        sizer.reconfigured(status.limits, next, table.size());
+        status.limits = next;
         waiters.lanes.configure(next.plain(), next.workloads(), table);
         fitReserves();
         setMode(poolMode, now);
@@ -290,19 +250,19 @@ public sealed class Partition<T> permits KeyPartition {
     }
 
     void setMode(int poolMode, long now) {
-        if (((mode ^ poolMode) & (Gate.CLOSED | Gate.SUSPENDED)) != 0) {
+        if (((status.mode ^ poolMode) & (Gate.CLOSED | Gate.SUSPENDED)) != 0) {
             watch.wake(); // A tick reports the change of health.
         }
-        if (is(Gate.SUSPENDED) && (poolMode & Gate.SUSPENDED) == 0) {
+        if (status.is(Gate.SUSPENDED) && (poolMode & Gate.SUSPENDED) == 0) {
             // Pools are suspended around failovers.
             inventory.checks.suspectAll();
             supply.backoff.retryNow();
-            shedding.forgetDelays();
+            admission.shedding.forgetDelays();
             serveAtOnce = true;
         }
-        mode = poolMode | (mode & (Gate.EVICTED | Gate.CLOSED | Gate.LABELLED));
+        status.mode = poolMode | (status.mode & (Gate.EVICTED | Gate.CLOSED | Gate.LABELLED));
         publishGate(now);
-        if (is(Gate.CLOSED)) {
+        if (status.is(Gate.CLOSED)) {
             waiters.all().forEach(waiter -> waiters.turnAway(waiter, Verdict.CLOSED, null));
             inventory.retireAll("the pool closed", false);
             calls.all().stream().filter(call -> call.abandoned).forEach(inventory::interruptCreation);
@@ -375,8 +335,8 @@ public sealed class Partition<T> permits KeyPartition {
         }
         Throwable failure = call.thrown;
         if (failure == null) {
-            supply.succeeded(call, limits, now);
-        } else if (!is(Gate.CLOSED) && !supply.isOutdated(call)) {
+            supply.succeeded(call, status.limits, now);
+        } else if (!status.is(Gate.CLOSED) && !supply.isOutdated(call)) {
             inventory.counts.createFailures++;
             events.fire(listener -> listener.onCreateFailure(events.name(), failure));
             boolean known = supply.backoff.isOutage();
@@ -392,11 +352,11 @@ public sealed class Partition<T> permits KeyPartition {
     private void adopt(FactoryCall<T> call, Pooled<T> slot, long now) {
         // A late result has no place. It comes before creations still in flight, since it serves a waiter now.
         boolean room = call.abandoned
-                ? inventory.places() - creating() < limits.max() && hasRoomInTotal()
-                : table.size() < limits.max();
+                ? inventory.places() - status.creating() < status.limits.max() && status.hasRoomInTotal()
+                : table.size() < status.limits.max();
         if (call.thrown != null) {
             inventory.destroy(slot, "it failed its first check", false);
-        } else if (is(Gate.CLOSED) || supply.isOutdated(call)) {
+        } else if (status.is(Gate.CLOSED) || supply.isOutdated(call)) {
             inventory.destroy(slot, "it was created too late", false);
         } else if (!room) {
             inventory.destroy(slot, "the pool was full when it was created", false);
@@ -423,37 +383,14 @@ public sealed class Partition<T> permits KeyPartition {
         if (outageBegins) {
             inventory.checks.sweep();
         }
-        if (waiters.size() > 0 && health() == Health.DOWN) {
-            boolean failFast = limits.settings().get(PoolSettings.FAIL_FAST);
-            for (Waiter<T> waiter : waiters.all()) {
-                if (failFast
-                        || waiter.patience == Patience.CHECK_ONLY
-                        || (failed && waiter.patience == Patience.UNTIL_FAILURE)) {
-                    refuse(waiter, Verdict.FAILING_FAST);
-                }
-            }
-        }
-    }
-
-    /** A borrower that waits only for a check counts as a miss, whatever the verdict. */
-    private void refuse(Waiter<T> waiter, Verdict verdict) {
-        if (waiter.patience == Patience.CHECK_ONLY) {
-            waiters.turnAway(waiter, Verdict.MISSED, null);
-            return;
-        }
-        inventory.counts.refused++;
-        inventory.counts.shed += verdict == Verdict.SHED ? 1 : 0;
-        waiters.turnAway(waiter, verdict, shortage(waiter));
+        admission.refuseImpatient(failed);
     }
 
     // Settling.
 
     /** Serves waiters, starts the checks that are due, and decides whether a newcomer may wait. */
     void settle(long now) {
-        if (!mayJoinWithoutLock()) {
-            waiters.closeArrivals();
-        }
-        if (validates && pace.noticeFreeze(limits, now)) {
+        if (validates && pace.noticeFreeze(status.limits, now)) {
             inventory.checks.suspectAll(); // Lent ones too: a holder may get back before the monitor runs.
         }
         if (giveBack.isDue() && inventory.retireIdle(1, GiveBack.REASON, now) > 0) {
@@ -463,78 +400,51 @@ public sealed class Partition<T> permits KeyPartition {
         if (waiters.lanes.areCounted()) {
             fitReserves();
         }
-        if (!is(Gate.CLOSED | Gate.SUSPENDED)) {
-            inventory.counts.waitNanos += waiters.serve(limits.rotating(), serveAtOnce || choosesWaiters(), now);
-            for (Waiter<T> late; (late = shedding.next(now)) != null; ) {
-                refuse(late, Verdict.SHED);
-            }
+        admission.serve(serveAtOnce, now);
+        if (status.isLending()) {
             inventory.startChecks(waiters.lanes.takers());
         }
         serveAtOnce = false;
         justReturned = false;
-        Waiter<T> joined = newcomer;
-        newcomer = null;
-        if (joined != null
-                && !joined.isAnswered()
-                && (unservedWith(joined) > 0 || is(Gate.SUSPENDED) || waiters.lanes.holdsBack(joined))) {
-            admit(joined, now);
+        Waiter<T> demand = admission.judgeNewcomer(now);
+        if (demand != null) {
+            sizer.noteWait();
+            if (demand.verdict != null && table.size() < status.ceiling()) {
+                sizer.growth.noteMiss(now);
+            }
         }
-    }
-
-    /** Tells whether workloads or labels decide who is next, so that nobody may overtake. */
-    private boolean choosesWaiters() {
-        return waiters.lanes.areCounted() || (is(Gate.LABELLED) && table.labels.pays());
     }
 
     private void fitReserves() {
-        int limit = sizer.limit(limits);
+        int limit = status.limit();
         int capacity = supply.backoff.isOutage() ? Math.min(limit, Math.max(1, table.size())) : limit;
-        waiters.lanes.fit(limits.declaredMax(), capacity, table.size());
-        sizer.growth.keepReady(keepsReservesAtRest() ? waiters.lanes.reserved() : 0);
-    }
-
-    /** Lets a newcomer that no check will serve wait, or turns it away. */
-    private void admit(Waiter<T> waiter, long now) {
-        boolean demands = waiters.lanes.isDemand(waiter);
-        if (demands) {
-            sizer.noteWait();
-        }
-        if (waiter.patience == Patience.CHECK_ONLY || waiters.lanes.shutsOut(waiter)) {
-            refuse(waiter, Verdict.NO_ROOM);
-        } else if (unservedWith(waiter) > limits.maxWaiters() && !waiter.keepsPlace) {
-            refuse(waiter, Verdict.TOO_MANY);
-        } else if (waiter.patience == Patience.UNTIL_FAILURE && supply.backoff.holdsLogins(now)) {
-            refuse(waiter, Verdict.FAILING_FAST);
-        } else if (waiter.patience == Patience.FULL
-                && supply.backoff.needsProbe()
-                && limits.settings().get(PoolSettings.FAIL_FAST)
-                && health() == Health.DOWN) {
-            refuse(waiter, Verdict.FAILING_FAST);
-        }
-        if (demands && waiter.verdict != null && table.size() < sizer.ceiling(limits)) {
-            sizer.growth.noteMiss(now);
-        }
+        waiters.lanes.fit(status.limits.declaredMax(), capacity, table.size());
+        // Idle reserves for every key would fill the total, and no key would ever be forgotten.
+        sizer.growth.keepReady(status.isKey() ? 0 : waiters.lanes.reserved());
     }
 
     /** Tells whether it wants another creation now. */
     boolean wantsCreation(long now) {
+        Limits limits = status.limits;
         int size = table.size();
-        int replacements = inventory.limitReplacements(sizer.ceiling(limits) - size);
-        if (is(Gate.CLOSED | Gate.SUSPENDED)
+        int replacements = inventory.limitReplacements(status.ceiling() - size);
+        if (!status.isLending()
                 || inventory.places() >= limits.max()
-                || (is(Gate.EVICTED) && unserved() == 0)) {
+                || (status.is(Gate.EVICTED) && status.unserved() == 0)) {
             return false;
         }
-        boolean oneMore = unserved() > 0 || (probesUnasked() && supply.backoff.needsProbe());
-        return size + creating() < sizer.growth.wanted(size, replacements, oneMore, sizer.limit(limits), limits)
+        // A plain pool probes a failing server unasked, so that it learns when the trouble is over.
+        boolean oneMore = status.unserved() > 0 || (!status.isKey() && supply.backoff.needsProbe());
+        return size + status.creating() < sizer.growth.wanted(size, replacements, oneMore, status.limit(), limits)
                 && supply.mayCreate(calls, inventory.brokenAtSequence(), limits, now);
     }
 
     void create(long now) {
-        int coming = table.size() + creating();
+        Limits limits = status.limits;
+        int coming = table.size() + status.creating();
         boolean unplanned = coming
                 >= Math.max(sizer.growth.target(limits), table.size() + inventory.limitReplacements(limits.max()));
-        if (unplanned && unserved() > 0) {
+        if (unplanned && status.unserved() > 0) {
             sizer.report(coming, coming + 1, "a borrower is waiting");
         }
         inventory.start(supply.nextCreation(calls, limits, now));
@@ -551,14 +461,12 @@ public sealed class Partition<T> permits KeyPartition {
     }
 
     final void publishGate(long now) {
-        Waiter<T> head = waiters.head();
-        boolean inOrder = waiters.lanes.areCounted() || (head != null && (head.isDue(now) || choosesWaiters()));
-        table.setGate(mode
-                | (inOrder ? Gate.IN_ORDER : 0)
-                | (limits.rotating() ? Gate.ROTATING : 0)
+        table.setGate(status.mode
+                | (waiters.forbidOvertaking(now) ? Gate.IN_ORDER : 0)
+                | (status.limits.rotating() ? Gate.ROTATING : 0)
                 | (screens ? Gate.SCREENED : 0)
-                | (limits.keepsStacks() ? Gate.TIMED : 0)
-                | (validates && pace.borrowersReadClock(limits) ? Gate.FREEZE_CHECK : 0));
+                | (status.limits.keepsStacks() ? Gate.TIMED : 0)
+                | (validates && pace.borrowersReadClock(status.limits) ? Gate.FREEZE_CHECK : 0));
     }
 
     // The monitor.
@@ -570,12 +478,7 @@ public sealed class Partition<T> permits KeyPartition {
      * @param frozeAgain whether it has just done so again, which only the next tick will be told; no age can be judged
      */
     public final void tick(long pausedNanos, boolean frozeAgain, long now) {
-        // First, so that deadlines hold even if the rest fails.
-        Shortage shortage = null;
-        for (Waiter<T> late : waiters.unwokenTimedOut(now)) {
-            shortage = shortage != null && shortage.concerns(late.request.workload()) ? shortage : shortage(late);
-            timeOut(late, shortage);
-        }
+        admission.tick(now); // First, so that deadlines hold even if the rest fails.
         if (pausedNanos > 0) {
             allowForPause(pausedNanos, now);
         }
@@ -595,40 +498,45 @@ public sealed class Partition<T> permits KeyPartition {
     /** Takes a pause of the whole process off every age, and has everything checked. */
     private void allowForPause(long pausedNanos, long now) {
         inventory.checks.suspectAll();
-        shedding.forgetDelays();
+        admission.shedding.forgetDelays();
         table.all().stream().filter(Slot::isOut).forEach(slot -> slot.discount(pausedNanos, now));
         calls.all().forEach(call -> call.begunAt += Math.min(pausedNanos, now - call.begunAt));
-        if (validates && probesUnasked()) {
+        if (validates && !status.isKey()) {
             String message = "the process stood still for " + PoolClock.describe(pausedNanos);
             events.log(Level.INFO, message + ", so every resource is checked before its next use", null);
         }
     }
 
     void keepUp(long now) {
+        Limits limits = status.limits;
         Census census = Census.of(table);
         long borrows = inventory.counts.borrows + census.lendings();
         long elapsed = pace.tick(borrows, now);
         int used = upkeep.tick(inventory, limits, pace.borrowersReadClock(limits) ? 0 : Watched.USUAL_TICK, now);
         pace.noteActive(used > 0 || calls.awaited() > 0, now);
-        enforceTimeLimits(census.trusted() == 0, now);
-        supply.tick(table.size() >= sizer.ceiling(limits), creating() > 0, now);
+        boolean knownOutage = supply.backoff.isOutage();
+        if (Watchdog.look(inventory, supply, status, census, now)) {
+            creationInTrouble(!knownOutage, false);
+        }
+        supply.tick(table.size() >= status.ceiling(), status.creating() > 0, now);
         supply.releaseFactories(inventory::uses, helpers);
         giveBack.tick(supply.backoff.isServerFull(), inventory.kept(), now);
         if (giveBack.isDue()) {
             reportReturns();
         }
-        if (!is(Gate.CLOSED | Gate.SUSPENDED)) {
+        if (status.isLending()) {
             waiters.lanes.chargeStrays(table);
-            if (is(Gate.LABELLED) && table.labels.takeMisses() > table.size()) {
+            if (status.is(Gate.LABELLED) && table.labels.takeMisses() > table.size()) {
                 inventory.checks.sweep(); // The resources that have gone cold could hold the labels that are missed.
             }
-            shedding.tick(isGrowing(), borrows, limits.overloadAfter(), elapsed, now);
-            sizer.sample(load(census, used, borrows, now), limits, elapsed, now);
+            admission.shedding.tick(status.isGrowing(), borrows, limits.overloadAfter(), elapsed, now);
+            int shed = admission.shedding.takeDemand();
+            sizer.sample(status.load(census, used, shed, supply.timeLimits.usualCreation(), now), limits, elapsed, now);
             resize(now);
             renewOldest(now);
             inquiries.tick(inventory, supply, now);
             FactoryCall<T> question =
-                    probesUnasked() || isAskedFor() ? supply.nextLoginQuestion(calls, limits, now) : null;
+                    !status.isKey() || status.isAskedFor() ? supply.nextLoginQuestion(calls, limits, now) : null;
             if (question != null) {
                 inventory.start(question);
             }
@@ -640,107 +548,27 @@ public sealed class Partition<T> permits KeyPartition {
         table.forEach(slot -> slot.flagLease(slot.stamp(), Slot.REPORT_RETURN));
     }
 
-    /** Tells whether waiters can expect more resources. With none at all it is an outage, which is for failFast to judge. */
-    private boolean isGrowing() {
-        boolean hasRoom = table.size() < sizer.ceiling(limits) && (hasRoomInTotal() || creating() > 0);
-        return table.size() == 0 || (hasRoom && !supply.backoff.isOutage());
-    }
-
-    private Sizer.Load load(Census census, int used, long borrows, long now) {
-        // Threads spread over slots only as far as they collide, so the slots used show a peak between two ticks.
-        int peak = limits.rotating() || is(Gate.LABELLED) ? census.busy() : Math.max(census.busy(), used);
-        int reserved = keepsReservesAtRest() || census.busy() > 0
-                ? Math.min(waiters.lanes.unusedReserves(), table.size() - census.busy())
-                : 0;
-        return new Sizer.Load(
-                inventory.kept(),
-                creating(),
-                census.busy() + reserved,
-                Math.min(peak + reserved, Math.max(peak, table.size())),
-                unserved() + shedding.takeDemand(),
-                Math.max(0, waitedNanos(now)),
-                borrows - census.busy(),
-                supply.timeLimits.usualCreation());
-    }
-
-    private void enforceTimeLimits(boolean nothingWorks, long now) {
-        // With every place stuck, a waiter's only hope is that one is freed early. Only one, as the server may be slow.
-        boolean stuck = nothingWorks
-                && waiters.size() > 0
-                && creating() + calls.onTime(Kind.DESTROY) == 0
-                && inventory.places() >= limits.max();
-        boolean secondAttempt = supply.backoff.isOverdue() && !supply.backoff.isOutage();
-        for (FactoryCall<T> call : calls.all()) {
-            long age = now - call.begunAt;
-            if (call.abandoned && call.kind == Kind.CREATE && age >= TimeLimits.SLOW_START && secondAttempt) {
-                creationHangs(call, now); // It was let off as slow, and no second attempt has followed.
-            }
-            if (!call.begun || call.abandoned || call.finished) {
-                continue;
-            }
-            boolean hurry = stuck && age >= Limits.SECOND;
-            if (age >= supply.timeLimits.limit(call.kind, secondAttempt, limits)) {
-                abandon(call, now);
-            } else if (hurry && call.kind == Kind.CHECK && supply.timeLimits.hurryCheck(waitedNanos(now), limits)) {
-                abandon(call, now);
-                stuck = false;
-            } else if (hurry && call.kind == Kind.DESTROY && inventory.abortBeside(call)) {
-                stuck = false;
-            } else if (!call.late && call.kind != Kind.CREATE && age >= limits.patience()) {
-                calls.markLate(call);
-                if (call.kind == Kind.CHECK) {
-                    inventory.checks.sweep();
-                }
-            }
-        }
-    }
-
-    private void abandon(FactoryCall<T> call, long now) {
-        inventory.abandon(call, now);
-        supply.timeLimits.noteAbandoned(now);
-        if (call.kind != Kind.CREATE || is(Gate.CLOSED)) {
-            return;
-        }
-        creationHangs(call, now);
-        // A slow creation may yet succeed, so one is interrupted only when too many have piled up.
-        if (calls.abandonedCreations() >= TimeLimits.ABANDONED_CAP) {
-            calls.all().stream()
-                    .filter(old -> old.kind == Kind.CREATE && old.abandoned && !old.aborted)
-                    .findFirst()
-                    .filter(oldest -> supply.timeLimits.interruptCreation(now - oldest.begunAt))
-                    .ifPresent(inventory::interruptCreation);
-        }
-    }
-
-    private void creationHangs(FactoryCall<T> call, long now) {
-        boolean known = supply.backoff.isOutage();
-        supply.becameOverdue(call, now);
-        if (supply.backoff.isOutage()) {
-            creationInTrouble(!known, false);
-        }
-    }
-
     /** Carries out the sizing policy's latest answer, if there is a new one. */
     public void resize(long now) {
-        if (!is(Gate.CLOSED | Gate.SUSPENDED)) {
+        if (status.isLending()) {
             int size = inventory.kept();
             Sizer.Surplus surplus =
-                    sizer.decide(size, creating(), waiters.lanes.demand() > 0, supply.backoff.isOutage(), limits);
+                    sizer.decide(size, status.creating(), waiters.lanes.demand() > 0, supply.backoff.isOutage(), status.limits);
             if (surplus != null) {
                 inventory.limitReplacements(0);
                 sizer.report(
                         size, size - inventory.retireIdle(surplus.count(), surplus.reason(), now), surplus.reason());
             }
-            inventory.limitLending(sizer.limit(limits));
+            inventory.limitLending(status.limit());
         }
     }
 
     /** With room it creates first, so that no borrower waits; at the maximum it closes first. */
     private void renewOldest(long now) {
         // While nothing new can be had, an old resource is better than none.
-        boolean calm = creating() + calls.onTime(Kind.DESTROY) == 0 && !supply.backoff.isOutage();
-        Pooled<T> due = renewal.next(table, calm, limits.maxLifetime(), now);
-        if (due != null && inventory.places() < sizer.ceiling(limits) && hasRoomInTotal()) {
+        boolean calm = !status.isChanging() && !supply.backoff.isOutage();
+        Pooled<T> due = renewal.next(table, calm, status.limits.maxLifetime(), now);
+        if (due != null && inventory.places() < status.ceiling() && status.hasRoomInTotal()) {
             inventory.requestReplacement();
         } else if (due != null) {
             inventory.retire(due, Renewal.reason(due), true);
@@ -749,11 +577,11 @@ public sealed class Partition<T> permits KeyPartition {
 
     /** Returns the time to its next tick. Call it once it has settled. */
     long nextTick(long now) {
-        if (waiters.size() > 0 || sizer.limit(limits) < table.size()) {
+        if (waiters.size() > 0 || status.limit() < table.size()) {
             return pace.schedule(Watched.URGENT_TICK);
         }
-        pace.noteActive(calls.awaited() > 0 || isAskedFor(), now);
-        return pace.schedule(Pace.within(pace.calmInterval(table.size() > 0, limits, now), supply.nanosToNextTry(now)));
+        pace.noteActive(calls.awaited() > 0 || status.isAskedFor(), now);
+        return pace.schedule(Pace.within(pace.calmInterval(table.size() > 0, status.limits, now), supply.nanosToNextTry(now)));
     }
 
     /** Finishes what an error left half done. */
@@ -765,85 +593,8 @@ public sealed class Partition<T> permits KeyPartition {
         pace.recover();
     }
 
-    // Questions.
-
-    final boolean is(int modeBits) {
-        return (mode & modeBits) != 0;
-    }
-
-    final int creating() {
-        return calls.onTime(Kind.CREATE);
-    }
-
-    /** Counts the waiters that more resources would serve, and that no check in flight will. */
-    final int unserved() {
-        return Math.max(0, waiters.lanes.demand() - calls.onTime(Kind.CHECK));
-    }
-
-    /** Counts the waiters in this one's queue that no check in flight will serve. */
-    private int unservedWith(Waiter<T> waiter) {
-        return waiters.lanes.waitingWith(waiter) - calls.onTime(Kind.CHECK);
-    }
-
-    final boolean isAskedFor() {
-        return waiters.size() > 0 || sizer.growth.hasMissed();
-    }
-
-    /** Returns the longest wait among the waiters that more resources would serve, or -1 if there is none. */
-    public final long waitedNanos(long now) {
-        Waiter<T> head = waiters.lanes.oldestDemanding();
-        return head == null ? -1 : Math.max(0, now - head.since);
-    }
-
-    /** Tells whether to probe a failing server. A plain pool always does, so that it learns when the trouble is over. */
-    boolean probesUnasked() {
-        return true;
-    }
-
-    /** Tells whether to keep the reserves ready even while nothing is lent. */
-    boolean keepsReservesAtRest() {
-        return true;
-    }
-
-    /** Tells whether a total that it shares with others has a free place. */
-    boolean hasRoomInTotal() {
-        return true;
-    }
-
-    /** Says what, outside the partition, keeps it from growing. */
-    @Nullable
-    String heldBackBy() {
-        return null;
-    }
-
-    Health health() {
-        return health(Census.of(table));
-    }
-
-    Health health(Census census) {
-        return status.health(census, mode, watch.isFailing(), limits);
-    }
-
-    void addTo(Counts sum, Census census) {
-        status.addTo(sum, census);
-    }
-
     public PoolStats stats() {
         waiters.admitArrivals();
-        Counts sum = new Counts();
-        Census census = Census.of(table);
-        addTo(sum, census);
-        return sum.toStats(
-                events.name(),
-                events.lastSizeChange(),
-                health(census),
-                limits,
-                limits.declaredMax(),
-                sizer.limit(limits),
-                is(Gate.SUSPENDED));
-    }
-
-    private Shortage shortage(Waiter<T> waiter) {
-        return status.shortage(waiter, mode, heldBackBy(), limits);
+        return status.stats(events);
     }
 }

@@ -61,7 +61,7 @@ public sealed class Partitions<T> permits KeyedPartitions {
 
     /** Makes a partition, which does nothing until it is added. Call it without the lock, as it may run user code. */
     public Partition<T> make(Partition.Spec<T> own) {
-        return new Partition<>(own, runtime, spec, calls);
+        return new Partition<>(own, runtime, spec, calls, null);
     }
 
     /** Starts a partition, unless the pool has closed. */
@@ -141,7 +141,7 @@ public sealed class Partitions<T> permits KeyedPartitions {
 
     /** Reports the health of a partition that has been ticked and settled, and returns the time to its next tick. */
     public long endTick(Partition<T> partition, long now) {
-        partition.events.noteHealth(partition.health());
+        partition.events.noteHealth(partition.status.health());
         return partition.nextTick(now);
     }
 
@@ -150,7 +150,7 @@ public sealed class Partitions<T> permits KeyedPartitions {
     }
 
     public Health health(long now) {
-        return only().health();
+        return only().status.health();
     }
 
     public PoolStats stats() {

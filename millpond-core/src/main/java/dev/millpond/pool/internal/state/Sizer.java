@@ -43,10 +43,6 @@ final class Sizer {
         return control.limit(limits.max());
     }
 
-    int ceiling(Limits limits) {
-        return growth.ceiling(limit(limits), limits);
-    }
-
     void noteWait() {
         waited = true;
     }
@@ -108,7 +104,7 @@ final class Sizer {
         if (surplus > 0) {
             return new Surplus(surplus, decision.reason());
         }
-        int goal = Math.min(target, ceiling(limits));
+        int goal = Math.min(target, growth.ceiling(limit(limits), limits));
         if (goal > size + creating && !outage) {
             report(size + creating, goal, target > decision.target() ? "below the minimum" : decision.reason());
         } else {
