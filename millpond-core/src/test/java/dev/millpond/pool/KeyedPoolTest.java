@@ -3,6 +3,7 @@ package dev.millpond.pool;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -79,6 +80,39 @@ class KeyedPoolTest extends KeyedFixture {
         assertThat(old.destructions).hasValue(1);
         assertThat(keyed.stats("a")).isEmpty();
         assertThat(keyed.acquire("a").get()).isNotSameAs(old);
+    }
+
+    @Test
+    void keysWithOneHashKeepTheirOwnResources() throws Exception {
+        keyed = keyed(1, 10).clock(clock).build();
+        assertThat("Aa".hashCode()).isEqualTo("BB".hashCode());
+        Widget first = keyed.call("Aa", widget -> widget);
+        Widget second = keyed.call("BB", widget -> widget);
+
+        for (int round = 0; round < 3; round++) {
+            assertThat(keyed.<Widget, RuntimeException>call("Aa", widget -> widget))
+                    .isSameAs(first);
+            assertThat(keyed.<Widget, RuntimeException>call("BB", widget -> widget))
+                    .isSameAs(second);
+        }
+    }
+
+    @Test
+    @SuppressWarnings("UnusedVariable") // Clearing the variable is what lets the key go.
+    void nothingKeepsAForgottenKeyAlive() throws Exception {
+        keyed = keyed(1, 10).clock(clock).build();
+        String key = "tenant " + name;
+        WeakReference<String> weak = new WeakReference<>(key);
+        keyed.acquire(key).close();
+        keyed.acquire(key).close();
+
+        keyed.evict(key);
+        key = null;
+
+        await(() -> {
+            System.gc();
+            return weak.get() == null;
+        });
     }
 
     @Test

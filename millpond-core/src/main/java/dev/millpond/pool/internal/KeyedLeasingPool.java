@@ -14,21 +14,16 @@ import dev.millpond.pool.ResourceFactory;
 import dev.millpond.pool.internal.slot.Gate;
 import dev.millpond.pool.internal.slot.Request;
 import java.time.Duration;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
-/** A keyed pool: one engine, and a map from each key to the lender of its partition. */
+/** A keyed pool: one engine, and a lender for each key's partition. */
 public final class KeyedLeasingPool<K, T> extends PoolOperations<T> implements KeyedPool<K, T>, KeyedLeasing<K, T> {
     private final Function<K, ResourceFactory<T>> factories;
-
-    /** May briefly hold the lender of a forgotten key, which is closed; a borrower that meets one starts another. */
-    private final Map<K, Lender<T>> lenders = new ConcurrentHashMap<>();
+    private final Keys<K, T> keys = new Keys<>();
 
     /** Starts the pool. */
     public KeyedLeasingPool(Function<K, ResourceFactory<T>> factories, PoolSpec spec) {
@@ -43,30 +38,25 @@ public final class KeyedLeasingPool<K, T> extends PoolOperations<T> implements K
 
     @Override
     public Lender<T> lenderOf(K key) {
-        Lender<T> lender = lenders.get(Objects.requireNonNull(key, "key"));
-        return lender != null && !lender.gateHas(Gate.CLOSED | Gate.EVICTED) ? lender : open(key, lender);
+        Lender<T> lender = keys.inUse(Objects.requireNonNull(key, "key"));
+        return lender != null ? lender : open(key);
     }
 
-    private Lender<T> open(K key, @Nullable Lender<T> old) {
+    private Lender<T> open(K key) {
         if (isClosed()) {
             throw new PoolClosedException(name());
         }
         ResourceFactory<T> factory = Objects.requireNonNull(factories.apply(key), "the key's factory");
-        if (old != null && !old.gateHas(Gate.CLOSED)) {
-            // It keeps its partition, so that the resources still on their way out count towards its maximum.
-            old.entries().replaceFactory(factory, null);
+        Lender<T> old = keys.unclosed(key);
+        if (old != null) {
+            if (old.gateHas(Gate.EVICTED)) {
+                // It keeps its partition, so that the resources still on their way out count towards its maximum.
+                old.entries().replaceFactory(factory, null);
+            }
             return old;
         }
         Events events = engine.runtime.eventsOfKey(name() + "[" + Secrets.mask(String.valueOf(key)) + "]");
-        Runnable forget = () -> lenders.computeIfPresent(key, (same, now) -> now.gateHas(Gate.CLOSED) ? null : now);
-        Lender<T> fresh = new Lender<>(engine, new PartitionEntries<>(engine, events, factory, forget));
-        return lenders.compute(key, (same, present) -> {
-            if (present != null && !present.gateHas(Gate.CLOSED)) {
-                return present;
-            }
-            fresh.entries().start();
-            return fresh;
-        });
+        return keys.start(key, new Lender<>(engine, key, events, factory, () -> keys.forget(key)));
     }
 
     @Override
@@ -80,9 +70,7 @@ public final class KeyedLeasingPool<K, T> extends PoolOperations<T> implements K
     }
 
     private Optional<PartitionEntries<T>> known(K key) {
-        return Optional.ofNullable(lenders.get(key))
-                .filter(lender -> !lender.gateHas(Gate.CLOSED | Gate.EVICTED))
-                .map(Lender::entries);
+        return Optional.ofNullable(keys.inUse(key)).map(Lender::entries);
     }
 
     @Override
@@ -92,14 +80,12 @@ public final class KeyedLeasingPool<K, T> extends PoolOperations<T> implements K
 
     @Override
     public Set<K> keys() {
-        return lenders.keySet().stream().filter(key -> known(key).isPresent()).collect(Collectors.toUnmodifiableSet());
+        return keys.stream().collect(Collectors.toUnmodifiableSet());
     }
 
     @Override
     public int keyCount() {
-        return (int) lenders.values().stream()
-                .filter(lender -> !lender.gateHas(Gate.CLOSED | Gate.EVICTED))
-                .count();
+        return (int) keys.stream().count();
     }
 
     @Override
@@ -116,7 +102,7 @@ public final class KeyedLeasingPool<K, T> extends PoolOperations<T> implements K
 
     @Override
     public boolean evict(K key) {
-        Lender<T> lender = lenders.get(key);
+        Lender<T> lender = keys.unclosed(key);
         boolean known = known(key).isPresent();
         if (lender != null) {
             lender.entries().evict();
@@ -143,7 +129,7 @@ public final class KeyedLeasingPool<K, T> extends PoolOperations<T> implements K
     @Override
     public void close(Duration grace) {
         super.close(grace);
-        lenders.clear();
+        keys.clear();
     }
 
     @Override

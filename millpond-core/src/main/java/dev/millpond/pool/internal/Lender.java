@@ -1,5 +1,6 @@
 package dev.millpond.pool.internal;
 
+import dev.millpond.monitor.internal.Events;
 import dev.millpond.monitor.internal.PoolClock;
 import dev.millpond.monitor.internal.PoolSpec;
 import dev.millpond.pool.PoolClosedException;
@@ -16,22 +17,26 @@ import dev.millpond.pool.internal.slot.SlotTable;
 import dev.millpond.pool.internal.slot.Waiter;
 import dev.millpond.pool.internal.slot.Waiter.Patience;
 import dev.millpond.pool.internal.slot.Waiter.Verdict;
+import dev.millpond.pool.internal.state.Pooled;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What runs on a borrower's thread, for a plain pool or one key: the search for an idle slot, the last look at it, and the
- * wait. A kind wraps each {@link Slot} that it gets in a handle.
+ * wait. A kind wraps each {@link Slot} that it gets in a handle. It is its own {@link SlotTable}, since among many pools
+ * each further object on the way to a slot is a cache miss.
  *
  * @param <T> the resource
  */
-public final class Lender<T> {
+public final class Lender<T> extends SlotTable<Pooled<T>> {
     /** How long {@link #tryAcquire} waits for a check. */
     static final long CHECK_WAIT_NANOS = 100_000_000;
 
+    /** Its key, in a keyed pool. */
+    final @Nullable Object key;
+
     private final Engine<T> engine;
     private final PartitionEntries<T> entries;
-    private final SlotTable<? extends Slot<T>> table;
     private final PoolClock clock;
 
     /** Borrowers that time out together share a shortage, and so its text. */
@@ -39,10 +44,11 @@ public final class Lender<T> {
 
     private record Explained(Shortage shortage, String text) {}
 
-    Lender(Engine<T> engine, PartitionEntries<T> entries) {
+    Lender(Engine<T> engine, @Nullable Object key, Events events, ResourceFactory<T> factory, Runnable whenForgotten) {
+        super(engine.limits().max());
+        this.key = key;
         this.engine = engine;
-        this.entries = entries;
-        this.table = entries.partition.table;
+        this.entries = new PartitionEntries<>(engine, this, events, factory, whenForgotten);
         this.clock = engine.runtime.clock();
     }
 
@@ -54,9 +60,9 @@ public final class Lender<T> {
     public static <T> Lender<T> start(ResourceFactory<T> factory, PoolSpec spec, boolean suspended) {
         PoolSettings.check(spec.settings());
         Engine<T> engine = new Engine<>(spec, false, suspended);
-        PartitionEntries<T> entries = new PartitionEntries<>(engine, engine.runtime.events(), factory, () -> {});
-        entries.start();
-        return new Lender<>(engine, entries);
+        Lender<T> lender = new Lender<>(engine, null, engine.runtime.events(), factory, () -> {});
+        lender.entries.start();
+        return lender;
     }
 
     /** Returns the whole pool. */
@@ -69,21 +75,17 @@ public final class Lender<T> {
         return entries;
     }
 
-    boolean gateHas(int bits) {
-        return table.gateHas(bits);
-    }
-
     /**
      * Borrows within {@code acquireTimeout}. A thread that is already interrupted is served, and stays interrupted, if it
      * needs to wait for nothing but a check.
      */
     public Slot<T> acquire() throws InterruptedException {
-        Slot<T> slot = table.gate() == 0 ? table.lendHinted(Thread.currentThread(), false) : null;
+        Slot<T> slot = gate() == 0 ? lendHinted(Thread.currentThread(), false) : null;
         return slot != null ? slot : acquireAfterMiss();
     }
 
     private Slot<T> acquireAfterMiss() throws InterruptedException {
-        Slot<T> slot = table.gate() == 0 ? table.lendLowest(Thread.currentThread(), false) : null;
+        Slot<T> slot = gate() == 0 ? lendLowest(Thread.currentThread(), false) : null;
         return slot != null
                 ? slot
                 : acquire(Request.PLAIN, engine.limits().plain().timeout());
@@ -144,7 +146,7 @@ public final class Lender<T> {
     /** Returns null only to a borrower of {@link Patience#CHECK_ONLY}. */
     private @Nullable Slot<T> borrow(Request request, long timeoutNanos, Patience patience)
             throws InterruptedException {
-        int gate = table.gate();
+        int gate = gate();
         boolean timed = (gate & Gate.TIMED) != 0;
         boolean knowsTime = timed || (gate & Gate.FREEZE_CHECK) != 0;
         long stamp = Slot.ANY_LEASE;
@@ -189,22 +191,22 @@ public final class Lender<T> {
     /** Finds an idle slot without the lock, if the gate lets newcomers look. */
     @Nullable
     Slot<T> search(Request request) {
-        if (request.label() != null && !table.gateHas(Gate.LABELLED)) {
+        if (request.label() != null && !gateHas(Gate.LABELLED)) {
             entries.useLabels();
         }
-        int gate = table.gate();
+        int gate = gate();
         if ((gate & (Gate.CLOSED | Gate.SUSPENDED | Gate.IN_ORDER)) != 0) {
             return null;
         }
         Thread thread = Thread.currentThread();
         if ((gate & Gate.ROTATING) != 0) {
-            return table.suspectInTurn() == null ? table.lendInTurn(thread) : null;
+            return suspectInTurn() == null ? lendInTurn(thread) : null;
         }
         if ((gate & Gate.LABELLED) != 0) {
-            return table.lendLabelled(thread, request.label());
+            return lendLabelled(thread, request.label());
         }
-        Slot<T> slot = table.lendHinted(thread, true);
-        return slot != null ? slot : table.lendLowest(thread, true);
+        Slot<T> slot = lendHinted(thread, true);
+        return slot != null ? slot : lendLowest(thread, true);
     }
 
     /** Takes the last look at a slot for a borrow that began at {@code start}. Returns null if it may be lent. */
@@ -348,7 +350,7 @@ public final class Lender<T> {
         }
         Explained last = lastExplained;
         if (last == null || last.shortage != shortage) {
-            last = new Explained(shortage, Diagnosis.explain(shortage, table, this, clock.now()));
+            last = new Explained(shortage, Diagnosis.explain(shortage, this, this, clock.now()));
             lastExplained = last;
         }
         String pool = "Pool " + entries.name();

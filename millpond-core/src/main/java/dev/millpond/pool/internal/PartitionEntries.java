@@ -10,10 +10,12 @@ import dev.millpond.pool.PoolSettings;
 import dev.millpond.pool.ResourceFactory;
 import dev.millpond.pool.internal.slot.Gate;
 import dev.millpond.pool.internal.slot.Slot;
+import dev.millpond.pool.internal.slot.SlotTable;
 import dev.millpond.pool.internal.slot.UserFactory;
 import dev.millpond.pool.internal.slot.Waiter;
 import dev.millpond.pool.internal.state.FactoryCall;
 import dev.millpond.pool.internal.state.Partition;
+import dev.millpond.pool.internal.state.Pooled;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -31,13 +33,18 @@ public final class PartitionEntries<T> implements Partition.Owner<T> {
     /** Only its table, its watch and its queue's joinCrowd are used outside an entry. */
     final Partition<T> partition;
 
-    PartitionEntries(Engine<T> engine, Events events, ResourceFactory<T> factory, Runnable whenForgotten) {
+    PartitionEntries(
+            Engine<T> engine,
+            SlotTable<Pooled<T>> table,
+            Events events,
+            ResourceFactory<T> factory,
+            Runnable whenForgotten) {
         this.engine = engine;
         this.clock = engine.runtime.clock();
         this.name = events.name();
         this.whenForgotten = whenForgotten;
-        this.partition =
-                engine.maker.apply(new Partition.Spec<>(this, new UserFactory<>(factory), events, engine.limits()));
+        this.partition = engine.maker.apply(
+                new Partition.Spec<>(this, table, new UserFactory<>(factory), events, engine.limits()));
     }
 
     /** Puts the partition into its pool. */

@@ -68,11 +68,12 @@ public class HandOverModelTest {
             engine = new Engine<>(new PoolSpec("model", settings, time::get, null, List.of(), null), false, false);
             field("called").set(engine.runtime.helpers(), true);
             jobs = (Chain<?>) field("jobs").get(engine.runtime.helpers());
-            entries = new PartitionEntries<>(engine, engine.runtime.events(), Object::new, () -> {});
+            Lender<Object> lender = new Lender<>(engine, null, engine.runtime.events(), Object::new, () -> {});
+            entries = lender.entries();
             entries.partition.watch.cancel();
             entries.start();
             help();
-            pool = new LeasingPool<>(new Lender<>(engine, entries));
+            pool = new LeasingPool<>(lender);
             held = pool.acquire();
             race = setUp.apply(this);
         }

@@ -116,11 +116,12 @@ public abstract class Slot<T> extends SlotState {
 
     /** Does as {@link #release} in one step, or does nothing if the lease has ended, has a flag or is recorded. */
     public final boolean tryRelease(long stamp) {
-        table.hint(Thread.currentThread(), this);
+        SlotTable<?> home = table; // Loaded before the compare-and-set, which a later load would wait for.
+        home.hint(Thread.currentThread(), this);
         if (recorded || !tryIdleFromLent(stamp)) {
             return false;
         }
-        becameIdle();
+        becameIdle(home);
         return true;
     }
 
@@ -129,7 +130,7 @@ public abstract class Slot<T> extends SlotState {
         stopTiming();
         table.hint(Thread.currentThread(), this);
         if (tryIdleFromReturning()) {
-            becameIdle();
+            becameIdle(table);
         } else {
             owner.takeBack(this, Outcome.CLEAN, "", null);
         }
@@ -182,7 +183,7 @@ public abstract class Slot<T> extends SlotState {
         }
     }
 
-    private void becameIdle() {
+    private void becameIdle(SlotTable<?> table) {
         table.announce(this);
         Waiter<?> head = table.head;
         if (head != null && (!head.signalled || table.gateHas(Gate.IN_ORDER) || lendings() % CLOCK_SAMPLING == 0)) {

@@ -11,7 +11,7 @@ import java.util.concurrent.atomic.AtomicLongArray;
 import org.jspecify.annotations.Nullable;
 
 /** A pool's slots, and the lock-free search for an idle one. Slots are added and removed under the engine's lock. */
-public final class SlotTable<S extends Slot<?>> extends Gate implements Iterable<S> {
+public class SlotTable<S extends Slot<?>> extends Gate implements Iterable<S> {
     /** The lowest slots are always searched, so that a small pool's returns write no flag. */
     private static final int UNFLAGGED = 16;
 
@@ -25,18 +25,6 @@ public final class SlotTable<S extends Slot<?>> extends Gate implements Iterable
     private static final int MOST_GROUPS = 4096;
 
     /**
-     * By index, with holes. A change is made in place and then published by writing this field again. A search that misses it
-     * goes on to the lock, and a slot that has been removed cannot be lent.
-     */
-    private volatile @Nullable S[] slots = newArray(0);
-
-    /**
-     * By thread id, the index that the thread last gave back. Racy: a wrong hint costs only a search. All threads share one
-     * until there is a second slot, which keeps a thousand keys of one slot each on fewer pages of memory.
-     */
-    private int[] hints = new int[1];
-
-    /**
      * The slot that all hints name, while they do, which spares a borrower two arrays. It is as racy as they are. Only the
      * engine sets it; a thread that gives back another slot clears it.
      */
@@ -47,6 +35,18 @@ public final class SlotTable<S extends Slot<?>> extends Gate implements Iterable
      * searches. So one of the two always sees the other, and no wake-up is lost.
      */
     volatile @Nullable Waiter<?> head;
+
+    /**
+     * By index, with holes. A change is made in place and then published by writing this field again. A search that misses it
+     * goes on to the lock, and a slot that has been removed cannot be lent.
+     */
+    private volatile @Nullable S[] slots = newArray(0);
+
+    /**
+     * By thread id, the index that the thread last gave back. Racy: a wrong hint costs only a search. All threads share one
+     * until there is a second slot, which keeps a thousand keys of one slot each on fewer pages of memory.
+     */
+    private int[] hints = new int[1];
 
     /**
      * One bit for each group of slots past the lowest: whether it may hold a lendable one, so that a search of a large pool

@@ -7,7 +7,6 @@ import dev.millpond.pool.internal.slot.Gate;
 import dev.millpond.pool.internal.slot.Slot;
 import dev.millpond.pool.internal.state.Budget.Need;
 import dev.millpond.pool.internal.state.FactoryCall.Kind;
-import org.jspecify.annotations.Nullable;
 
 /** The partition of one key: it creates only what the budget grants, probes only when asked, and ends when unused. */
 final class KeyPartition<T> extends Partition<T> implements Budget.Member<KeyPartition<T>> {
@@ -130,12 +129,15 @@ final class KeyPartition<T> extends Partition<T> implements Budget.Member<KeyPar
 
     /** Tells whether it will be given its minimum again, as after a renewal or a drain. */
     private boolean awaitsRefill() {
-        return status.limits.min() > 0 && !supply.backoff.isTroubled() && (status.is(Gate.SUSPENDED) || budget.hasRoom());
+        return status.limits.min() > 0
+                && !supply.backoff.isTroubled()
+                && (status.is(Gate.SUSPENDED) || budget.hasRoom());
     }
 
     /** Closes a key that has nothing and is not wanted, and tells whether it did. */
     boolean closeIfUnused(long now) {
-        boolean unused = isEmpty() && (status.is(Gate.EVICTED | Gate.CLOSED) || (nanosToForget(now) <= 0 && !awaitsRefill()));
+        boolean unused =
+                isEmpty() && (status.is(Gate.EVICTED | Gate.CLOSED) || (nanosToForget(now) <= 0 && !awaitsRefill()));
         if (unused) {
             status.mode |= Gate.CLOSED;
             publishGate(now);

@@ -1,6 +1,5 @@
 package dev.millpond.pool.internal.state;
 
-import dev.millpond.monitor.Health;
 import dev.millpond.monitor.PoolStats;
 import dev.millpond.monitor.Sizing;
 import dev.millpond.monitor.internal.Chain;
@@ -15,7 +14,6 @@ import dev.millpond.monitor.internal.sizing.BuiltInPolicy;
 import dev.millpond.pool.PoolSettings;
 import dev.millpond.pool.internal.slot.Gate;
 import dev.millpond.pool.internal.slot.Shedding;
-import dev.millpond.pool.internal.slot.Shortage;
 import dev.millpond.pool.internal.slot.Slot;
 import dev.millpond.pool.internal.slot.SlotTable;
 import dev.millpond.pool.internal.slot.UserFactory;
@@ -45,7 +43,8 @@ public sealed class Partition<T> permits KeyPartition {
     }
 
     /** What is particular to one partition. */
-    public record Spec<T>(Owner<T> owner, UserFactory<T> factory, Events events, Limits limits) {}
+    public record Spec<T>(
+            Owner<T> owner, SlotTable<Pooled<T>> table, UserFactory<T> factory, Events events, Limits limits) {}
 
     /** A resource that fails its first screening at this age or less counts as a failed creation. */
     private static final long NEWBORN_NANOS = Limits.SECOND;
@@ -89,7 +88,7 @@ public sealed class Partition<T> permits KeyPartition {
         this.owner = own.owner;
         this.events = own.events;
         this.helpers = runtime::execute;
-        this.table = new SlotTable<>(own.limits.max());
+        this.table = own.table;
         this.watch = runtime.watch(events, owner);
         this.waiters = new Waiters<>(table, own.limits.plain());
         this.inventory = new Inventory<>(table, owner::callEnded, queue, events);
@@ -101,7 +100,8 @@ public sealed class Partition<T> permits KeyPartition {
                         runtime, events, pool.policy(), BuiltInPolicy::forResources, sizing, owner::policyAnswered),
                 events);
         this.status = new Status<>(inventory, supply.backoff, sizer, waiters, watch, total, own.limits);
-        this.admission = new Admission<>(waiters, new Shedding<>(waiters.lanes, events, runtime.clock()), status, inventory.counts);
+        this.admission = new Admission<>(
+                waiters, new Shedding<>(waiters.lanes, events, runtime.clock()), status, inventory.counts);
         this.upkeep = new SlotUpkeep(events, now);
         this.giveBack = new GiveBack(now);
         this.inquiries = new Inquiries<>(events, now);
@@ -552,8 +552,8 @@ public sealed class Partition<T> permits KeyPartition {
     public void resize(long now) {
         if (status.isLending()) {
             int size = inventory.kept();
-            Sizer.Surplus surplus =
-                    sizer.decide(size, status.creating(), waiters.lanes.demand() > 0, supply.backoff.isOutage(), status.limits);
+            Sizer.Surplus surplus = sizer.decide(
+                    size, status.creating(), waiters.lanes.demand() > 0, supply.backoff.isOutage(), status.limits);
             if (surplus != null) {
                 inventory.limitReplacements(0);
                 sizer.report(
@@ -581,7 +581,8 @@ public sealed class Partition<T> permits KeyPartition {
             return pace.schedule(Watched.URGENT_TICK);
         }
         pace.noteActive(calls.awaited() > 0 || status.isAskedFor(), now);
-        return pace.schedule(Pace.within(pace.calmInterval(table.size() > 0, status.limits, now), supply.nanosToNextTry(now)));
+        return pace.schedule(
+                Pace.within(pace.calmInterval(table.size() > 0, status.limits, now), supply.nanosToNextTry(now)));
     }
 
     /** Finishes what an error left half done. */

@@ -4,10 +4,10 @@ import dev.millpond.monitor.Health;
 import dev.millpond.monitor.PoolStats;
 import dev.millpond.monitor.internal.Events;
 import dev.millpond.monitor.internal.Monitor;
-import dev.millpond.pool.internal.slot.SlotTable;
 import dev.millpond.pool.RemoteFactory.Refusal;
 import dev.millpond.pool.internal.slot.Gate;
 import dev.millpond.pool.internal.slot.Shortage;
+import dev.millpond.pool.internal.slot.SlotTable;
 import dev.millpond.pool.internal.slot.Waiter;
 import dev.millpond.pool.internal.slot.Waiters;
 import dev.millpond.pool.internal.state.FactoryCall.Kind;
@@ -148,7 +148,8 @@ final class Status<T> {
             return working == 0 ? Health.DOWN : Health.DEGRADED;
         }
         boolean checksAreLate = table.size() > 0 && calls.awaited() > 0 && calls.onTime(Kind.REPAIR) == 0;
-        if (watch.isFailing() || (working == 0 && (checksAreLate || backoff.isUnfit() || Supply.excess(calls, limits) >= 0))) {
+        if (watch.isFailing()
+                || (working == 0 && (checksAreLate || backoff.isUnfit() || Supply.excess(calls, limits) >= 0))) {
             return Health.DEGRADED;
         }
         boolean cannotGrow = backoff.isOutage() || census.busy() >= limit();
@@ -171,7 +172,14 @@ final class Status<T> {
         Counts sum = new Counts();
         Census census = Census.of(table);
         addTo(sum, census);
-        return sum.toStats(events.name(), events.lastSizeChange(), health(census), limits, limits.declaredMax(), limit(), is(Gate.SUSPENDED));
+        return sum.toStats(
+                events.name(),
+                events.lastSizeChange(),
+                health(census),
+                limits,
+                limits.declaredMax(),
+                limit(),
+                is(Gate.SUSPENDED));
     }
 
     /** Returns what the sizing policy is shown, with {@code used} slots in use since the last tick. */
