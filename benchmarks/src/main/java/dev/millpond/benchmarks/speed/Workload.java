@@ -44,19 +44,10 @@ record Workload(Class<?> benchmark, String method, int threads, int size) {
                 .verbosity(profilers.isEmpty() ? VerboseMode.SILENT : VerboseMode.NORMAL);
         profilers.forEach(options::addProfiler);
         if (isSingleShot()) {
-            // A shot of lateness runs only 2,000 tasks, too few for the compiler.
-            int warmUps = method.equals("idlePools") ? 0 : method.equals("lateness") ? 3 : 1;
-            options.warmupIterations(warmUps).measurementIterations(1);
+            options.warmupIterations(warmUpShots()).measurementIterations(1);
         } else {
-            // The compiler's threads get little time beside many busy ones.
-            // A driver has much to compile, and so has the wait queue, through which workloads borrow.
-            boolean muchCode = benchmark == PostgresBenchmark.class || subject.equals(ConnectionSource.WITH_WORKLOADS);
-            // Many timers, keys or virtual threads take a few collections to settle in the heap.
-            boolean muchData = List.of(TimerBenchmark.class, OrderBenchmark.class, VirtualTaskBenchmark.class)
-                    .contains(benchmark);
-            long warmUp = threads >= 8 || muchCode || muchData ? 1500 : threads > 1 ? 800 : 500;
             options.warmupIterations(2)
-                    .warmupTime(TimeValue.milliseconds(warmUp))
+                    .warmupTime(TimeValue.milliseconds(warmUpMillis(subject) / 2))
                     .measurementIterations(1)
                     .measurementTime(TimeValue.seconds(1));
         }
@@ -68,6 +59,28 @@ record Workload(Class<?> benchmark, String method, int threads, int size) {
         } finally {
             System.setProperty(CLASS_PATH, own);
         }
+    }
+
+    /** A shot of lateness runs only 2,000 tasks, and a crowd leaves the compiler's threads little time. */
+    private int warmUpShots() {
+        return switch (method) {
+            case "idlePools" -> 0;
+            case "lateness", "manyWaiters", "manyOnSemaphore" -> 3;
+            default -> 1;
+        };
+    }
+
+    private long warmUpMillis(String subject) {
+        if (threads >= 8) {
+            return 6000; // The compiler's threads get little time beside many busy ones.
+        }
+        // A driver has much to compile, and so have the wait queue, through which workloads borrow, and a tick.
+        // Many timers, keys or virtual threads also take a few collections to settle in the heap.
+        List<Class<?>> slowToSettle = List.of(PostgresBenchmark.class, ScaleBenchmark.class, TimerBenchmark.class, OrderBenchmark.class, VirtualTaskBenchmark.class);
+        if (slowToSettle.contains(benchmark) || subject.equals(ConnectionSource.WITH_WORKLOADS)) {
+            return 3000;
+        }
+        return threads > 1 ? 1600 : 1000;
     }
 
     private boolean isSingleShot() {
