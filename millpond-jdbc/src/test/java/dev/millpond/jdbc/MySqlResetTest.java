@@ -13,6 +13,8 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class MySqlResetTest extends MySqlTestBase {
     private static final String[] CHANGES = {
@@ -131,6 +133,41 @@ class MySqlResetTest extends MySqlTestBase {
                 assertThat(connection.unwrap(JdbcConnection.class).getActiveStatementCount())
                         .isZero();
             }
+        }
+    }
+
+    private static String prepared(Connection connection, int number) throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement("SELECT " + number);
+                ResultSet rows = statement.executeQuery()) {
+            rows.next();
+            return rows.getString(1);
+        }
+    }
+
+    /** The driver has no method for this, so the test also shows that its cache still closes the oldest entry. */
+    @ParameterizedTest
+    @CsvSource({"2, true", "3&dontTrackOpenResources=true, true", "250, true", "1, false", "50001, false"})
+    void noStatementInConnectorJsCacheOutlivesAReset(String size, boolean inPlace) throws Exception {
+        MillpondDataSource pool = pool(
+                Db.CONNECTOR_J, ORDINARY, "?useServerPrepStmts=true&cachePrepStmts=true&prepStmtCacheSize=" + size);
+        for (int borrow = 0; borrow < 2; borrow++) {
+            try (Connection connection = pool.getConnection()) {
+                Connection raw = unwrapped(Db.CONNECTOR_J, connection);
+                for (int number : new int[] {3, 2, 1, 0, 1, 2, 3}) {
+                    assertThat(prepared(number % 2 == 0 ? connection : raw, number))
+                            .isEqualTo("" + number);
+                }
+                // The cache is in use: no repeat of the last text is prepared again.
+                String prepares =
+                        "SELECT variable_value FROM information_schema.session_status WHERE variable_name = 'COM_STMT_PREPARE'";
+                String before = query(connection, prepares);
+                prepared(connection, 3);
+                assertThat(query(connection, prepares)).isEqualTo(before);
+            }
+        }
+        eventually(() -> logged("Set prepStmtCacheSize").size() == (inPlace ? 0 : 1));
+        if (inPlace) {
+            assertNoneReplaced(pool);
         }
     }
 
