@@ -175,6 +175,23 @@ class ValuesTest extends PoolTestBase {
     }
 
     @Test
+    void lateValuesOfAUsersTypeNeedNoSessionAfterTheSearchPathHasChanged() throws Exception {
+        MillpondDataSource pool = pool(Db.POSTGRES);
+        String type = newEnum();
+        Array array = firstRow(pool, "SELECT '{red}'::" + type + "[]", rows -> rows.getArray(1));
+        ResultSetMetaData columns = firstRow(pool, "SELECT 'red'::" + type, ResultSet::getMetaData);
+        execute(pool, "SET search_path = pg_catalog");
+
+        assertSendsNothing(Db.POSTGRES, pool, next -> {
+            assertThat(array.getArray()).isEqualTo(new String[] {"red"});
+            assertThat(array.getBaseType()).isEqualTo(Types.VARCHAR);
+            assertThat(column(array.getResultSet(), 2)).containsExactly("red");
+            assertThat(columns.getColumnTypeName(1)).isEqualTo(type);
+            return callEveryGetter(ResultSetMetaData.class, columns);
+        });
+    }
+
+    @Test
     void anArraysRowsLeadBackToTheBorrowersHandle() throws Exception {
         try (Connection connection = pool(Db.POSTGRES).getConnection()) {
             ResultSet rows = connection.createArrayOf("int4", new Integer[] {1}).getResultSet();
