@@ -1,5 +1,8 @@
 package dev.millpond.jdbc.internal.handle;
 
+import static dev.millpond.jdbc.internal.vendor.Dialects.DRIVERS;
+
+import dev.millpond.jdbc.internal.vendor.DriverFacts;
 import java.sql.Array;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -16,12 +19,12 @@ public final class ArrayHandle extends ForwardingArray {
 
     ArrayHandle(ConnectionHandle loan, Array array) {
         super(loan, array);
-        this.contents = DriverValues.isOracles(array) ? null : read();
+        this.contents = DRIVERS.isOpaque(array) ? null : read();
     }
 
     private @Nullable Contents read() {
         try {
-            return loan.isOpen() && DriverValues.holdsPlainElements(this)
+            return loan.isOpen() && DriverFacts.holdsPlainElements(this)
                     ? new Contents(super.getArray(), super.getBaseType(), super.getBaseTypeName(), super.toString())
                     : null;
         } catch (SQLException | RuntimeException unreadable) {

@@ -1,5 +1,7 @@
 package dev.millpond.jdbc.internal.handle;
 
+import static dev.millpond.jdbc.internal.vendor.Dialects.DRIVERS;
+
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.Reader;
@@ -28,7 +30,7 @@ final class Handles {
     private Handles() {}
 
     private static boolean needsNoHandle(ConnectionHandle loan, Object value) {
-        return value instanceof Handle || DriverValues.isPlain(value) || PostgresValues.secure(loan, value);
+        return value instanceof Handle || DRIVERS.isPlain(value) || PostgresValues.secure(loan, value);
     }
 
     /** Returns the metadata, or the driver's own from inside a wrapper driver's, if that needs no handle. */
@@ -164,7 +166,7 @@ final class Handles {
         if (cursor instanceof Handle) {
             return cursor;
         }
-        boolean loaded = DriverValues.isLoadedColumn(cursor);
+        boolean loaded = DRIVERS.isLoadedColumn(cursor);
         if (!loan.tryEnter()) {
             return new LooseRows(loan, cursor, loaded);
         }

@@ -1,5 +1,7 @@
 package dev.millpond.jdbc.internal.handle;
 
+import static dev.millpond.jdbc.internal.vendor.Dialects.DRIVERS;
+
 import dev.millpond.jdbc.internal.stuck.WatchedSockets;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -15,7 +17,7 @@ public final class MetadataHandle extends ForwardingDatabaseMetaData {
 
     @Override
     void allowLate(String method) throws SQLException {
-        if (!DriverValues.isPlainFact(metadata.getDatabaseProductName(), method)) {
+        if (!DRIVERS.isPlainFact(metadata.getDatabaseProductName(), method)) {
             throw LateUse.refusal(loan, "DatabaseMetaData." + method);
         }
     }
@@ -23,7 +25,7 @@ public final class MetadataHandle extends ForwardingDatabaseMetaData {
     @Override
     @Nullable
     ResultSet wrapRows(@Nullable ResultSet rows) {
-        return rows == null ? null : LooseRows.closedByPool(loan, rows, DriverValues.isLoadedMetadata(rows));
+        return rows == null ? null : LooseRows.closedByPool(loan, rows, DRIVERS.isLoadedMetadata(rows));
     }
 
     @Override

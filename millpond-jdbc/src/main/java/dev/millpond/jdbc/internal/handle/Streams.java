@@ -1,5 +1,7 @@
 package dev.millpond.jdbc.internal.handle;
 
+import static dev.millpond.jdbc.internal.vendor.Dialects.DRIVERS;
+
 import java.io.ByteArrayInputStream;
 import java.io.Closeable;
 import java.io.IOException;
@@ -30,19 +32,19 @@ final class Streams {
     static InputStream handOut(ConnectionHandle loan, InputStream stream) {
         String product = product(loan);
         if (stream.getClass() == ByteArrayInputStream.class) {
-            return DriverValues.streamsShareABuffer(product)
+            return DRIVERS.streamsShareABuffer(product)
                     ? new ByteArrayInputStream(((ByteArrayInputStream) stream).readAllBytes())
                     : stream;
         }
-        return DriverValues.isPlain(stream) || DriverValues.streamsArePlain(product) ? stream : guard(loan, stream);
+        return DRIVERS.isPlain(stream) || DRIVERS.streamsArePlain(product) ? stream : guard(loan, stream);
     }
 
     static Reader handOut(ConnectionHandle loan, Reader stream) {
-        if (DriverValues.isPlain(stream)) {
+        if (DRIVERS.isPlain(stream)) {
             return stream;
         }
         String product = product(loan);
-        if (stream.getClass() == InputStreamReader.class && DriverValues.streamsShareABuffer(product)) {
+        if (stream.getClass() == InputStreamReader.class && DRIVERS.streamsShareABuffer(product)) {
             StringWriter text = new StringWriter();
             try {
                 stream.transferTo(text);
@@ -51,7 +53,7 @@ final class Streams {
             }
             return new StringReader(text.toString());
         }
-        return DriverValues.streamsArePlain(product) ? stream : guard(loan, stream);
+        return DRIVERS.streamsArePlain(product) ? stream : guard(loan, stream);
     }
 
     /** Streams are mostly of the JDK's classes, so it is the database that tells what is behind them. */

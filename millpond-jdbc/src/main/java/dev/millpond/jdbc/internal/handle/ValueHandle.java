@@ -1,5 +1,7 @@
 package dev.millpond.jdbc.internal.handle;
 
+import static dev.millpond.jdbc.internal.vendor.Dialects.DRIVERS;
+
 import java.sql.Blob;
 import java.sql.Clob;
 import java.sql.SQLException;
@@ -28,7 +30,7 @@ public abstract class ValueHandle extends Dependent {
         }
         // The driver of another connection may read it only when it executes, by when this borrow may be over.
         Object value = requireOpen(delegate());
-        return user == loan || DriverValues.isOracles(value) ? value : this;
+        return user == loan || DRIVERS.isOpaque(value) ? value : this;
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.millpond.jdbc.internal.session;
 
+import dev.millpond.jdbc.internal.vendor.Dialects;
 import java.sql.SQLException;
 import java.util.List;
 import javax.sql.DataSource;
@@ -10,14 +11,8 @@ import org.jspecify.annotations.Nullable;
  * database can list it.
  */
 final class KnownSources {
-    /** Those of drivers, and of wrappers that trace or route. */
-    private static final List<String> CLASS_PREFIXES = List.of(
-            "org.postgresql.ds.",
-            "org.mariadb.jdbc.",
-            "com.mysql.cj.jdbc.",
-            "com.microsoft.sqlserver.jdbc.",
-            "oracle.jdbc.",
-            "org.firebirdsql.ds.",
+    /** Those that trace, route or call a driver. The dialects name the drivers' own. */
+    private static final List<String> WRAPPERS = List.of(
             "com.p6spy.engine.",
             "net.ttddyy.dsproxy.",
             "io.opentelemetry.instrumentation.jdbc.",
@@ -37,6 +32,7 @@ final class KnownSources {
     }
 
     private static boolean isListed(DataSource source) {
-        return CLASS_PREFIXES.stream().anyMatch(source.getClass().getName()::startsWith);
+        return Dialects.DRIVERS.isBareSource(source)
+                || WRAPPERS.stream().anyMatch(source.getClass().getName()::startsWith);
     }
 }

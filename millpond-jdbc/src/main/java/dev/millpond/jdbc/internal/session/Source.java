@@ -8,7 +8,6 @@ import dev.millpond.jdbc.JdbcSettings;
 import dev.millpond.jdbc.SessionReset;
 import dev.millpond.jdbc.internal.stuck.StuckCalls;
 import dev.millpond.jdbc.internal.vendor.Dialects;
-import dev.millpond.jdbc.internal.vendor.SqlServerPooling;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.DriverManager;
@@ -19,7 +18,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
 import java.util.ServiceLoader;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.naming.InitialContext;
 import javax.naming.NamingException;
@@ -28,10 +26,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Where connections come from: a driver and its URL, or a DataSource. */
 public final class Source {
-    /** As libpq takes it. pgjdbc does not, and would log the password as a wrong port. */
-    private static final Pattern LOGIN_BEFORE_HOST =
-            Pattern.compile("jdbc:postgresql://[^\\[?/,:]*:(?!\\d+[,/])[^?]*@");
-
     private final ConnectionSpec spec;
     private final ClassLoader loader;
     private final @Nullable Driver driver;
@@ -103,10 +97,7 @@ public final class Source {
     }
 
     private static Driver findDriver(String url, @Nullable String className, ClassLoader loader) throws SQLException {
-        if (LOGIN_BEFORE_HOST.matcher(url).lookingAt()) {
-            throw new SQLException(
-                    "A PostgreSQL URL cannot have a login before its host; set username and password", "08001");
-        }
+        Dialects.of(url).checkUrl(url);
         // DriverManager shows only the drivers that our own class loader can see.
         Stream<Driver> drivers = className != null
                 ? Stream.of(Beans.create("driverClassName", className, Driver.class, loader))
@@ -182,13 +173,15 @@ public final class Source {
     }
 
     private @Nullable Connection connect(Driver from, String url, Properties properties) throws SQLException {
-        Connection resettable = wantsResets() ? SqlServerPooling.connect(from, url, properties) : null;
+        Connection resettable =
+                wantsResets() ? Dialects.of(className()).connectResettable(from, url, properties) : null;
         return resettable != null ? resettable : from.connect(url, properties);
     }
 
     private @Nullable Connection connect(DataSource from, Credentials login) throws SQLException {
-        Connection resettable =
-                wantsResets() ? SqlServerPooling.connect(from, login.username(), login.password()) : null;
+        Connection resettable = wantsResets()
+                ? Dialects.of(className()).connectResettable(from, login.username(), login.password())
+                : null;
         if (resettable != null) {
             return resettable;
         }
