@@ -153,9 +153,13 @@ abstract class Job<T extends @Nullable Object> extends CompletableFuture<T> {
 
     /** Returns a Runnable that does the work of a job that was withdrawn. */
     Runnable handBack(Object code) {
+        return asRunnable(() -> call(code));
+    }
+
+    static Runnable asRunnable(Callable<?> work) {
         return () -> {
             try {
-                call(code);
+                work.call();
             } catch (RuntimeException e) {
                 throw e;
             } catch (Exception e) {

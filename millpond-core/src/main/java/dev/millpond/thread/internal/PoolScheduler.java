@@ -18,7 +18,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
-/** A pool as a {@link Scheduler}: it checks what is to be scheduled, and passes everything else on. */
+/**
+ * A pool as a {@link Scheduler}: it checks what is to be scheduled, and passes everything else on. Only a task that runs
+ * once takes its submitter's trace, which a periodic one would prolong for ever.
+ */
 final class PoolScheduler implements Scheduler {
     private final ThreadPool pool;
     private final Timers timers;
@@ -34,30 +37,32 @@ final class PoolScheduler implements Scheduler {
 
     @Override
     public ScheduledFuture<?> schedule(Runnable task, long delay, TimeUnit unit) {
-        return add(Plan.ONCE, unit.toNanos(delay), jobs.forTimer(task));
+        return add(Plan.ONCE, unit.toNanos(delay), jobs.forTimer(task, AgentTrace.capture()));
     }
 
     @Override
     public <T extends @Nullable Object> ScheduledFuture<T> schedule(Callable<T> task, long delay, TimeUnit unit) {
-        return add(Plan.ONCE, unit.toNanos(delay), jobs.prepare(TaskOptions.defaults(), task, task));
+        return add(
+                Plan.ONCE, unit.toNanos(delay), jobs.codeOf(TaskOptions.defaults(), task, task, AgentTrace.capture()));
     }
 
     @Override
     public <T extends @Nullable Object> ScheduledFuture<T> schedule(
             TaskOptions options, Duration delay, Callable<T> task) {
-        return add(new Plan(checked(options), 0, false), nanos(delay), jobs.prepare(options, task, task));
+        Plan plan = new Plan(checked(options), 0, false);
+        return add(plan, nanos(delay), jobs.codeOf(options, task, task, AgentTrace.capture()));
     }
 
     @Override
     public ScheduledFuture<?> scheduleAtFixedRate(Runnable task, long initialDelay, long period, TimeUnit unit) {
         Plan plan = periodic(TaskOptions.defaults(), unit.toNanos(period), true);
-        return add(plan, unit.toNanos(initialDelay), jobs.forTimer(task));
+        return add(plan, unit.toNanos(initialDelay), jobs.forTimer(task, null));
     }
 
     @Override
     public ScheduledFuture<?> scheduleWithFixedDelay(Runnable task, long initialDelay, long delay, TimeUnit unit) {
         Plan plan = periodic(TaskOptions.defaults(), unit.toNanos(delay), false);
-        return add(plan, unit.toNanos(initialDelay), jobs.forTimer(task));
+        return add(plan, unit.toNanos(initialDelay), jobs.forTimer(task, null));
     }
 
     @Override
@@ -90,11 +95,11 @@ final class PoolScheduler implements Scheduler {
     }
 
     private ScheduledFuture<?> add(Plan plan, Duration delay, Task task) {
-        return add(plan, nanos(delay), jobs.<@Nullable Void>prepare(plan.options(), task, Jobs.callable(task)));
+        return add(plan, nanos(delay), jobs.<@Nullable Void>codeOf(plan.options(), task, Jobs.callable(task), null));
     }
 
     private <T extends @Nullable Object> Timer<T> add(Plan plan, long delay, Object task) {
-        Timer<T> timer = new Timer<>(timers, plan, plan.isPeriodic() ? task : jobs.traced(task));
+        Timer<T> timer = new Timer<>(timers, plan, task);
         if (!timers.add(timer, delay)) {
             throw admission.timerRefusal();
         }

@@ -9,6 +9,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Delayed;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -54,13 +55,16 @@ final class Timer<T extends @Nullable Object> extends Timetable.Entry implements
     final Plan plan;
     volatile State state = State.WAITING;
 
-    /** A plain Runnable or a {@link Jobs.Prepared}; null once no further run can start. */
+    /**
+     * A {@link TaskCode} or, since most timers never run, just the Runnable from which one can be made later. Null once the
+     * timer is decided.
+     */
     @Nullable
     Object task;
 
     /** Set in RUNNING and LAST_RUN. */
     @Nullable
-    Job<T> run;
+    ManagedJob<T> run;
 
     long started;
 
@@ -74,6 +78,20 @@ final class Timer<T extends @Nullable Object> extends Timetable.Entry implements
         this.task = task;
     }
 
+    @SuppressWarnings("unchecked") // The timer's type is its task's.
+    TaskCode<T> code() {
+        Object kept = Objects.requireNonNull(task);
+        return (TaskCode<T>) (kept instanceof Runnable given ? Jobs.codeOf(given, null, null) : kept);
+    }
+
+    /** Returns the task if that is itself a future, as when another scheduler wraps this one. */
+    @Nullable
+    Future<?> taskAsFuture() {
+        Object given = task instanceof TaskCode<?> code ? code.given() : task;
+        return given instanceof Future<?> future ? future : null;
+    }
+
+    /** Tells whether no further run can start. */
     boolean isDecided() {
         State now = state;
         return now == State.LAST_RUN || now == State.CANCELLED;

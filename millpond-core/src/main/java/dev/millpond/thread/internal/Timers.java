@@ -7,7 +7,6 @@ import dev.millpond.thread.internal.Timer.State;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
@@ -168,7 +167,7 @@ final class Timers implements Alarm.Sleeper {
         if (timer.state != State.DUE) {
             return null;
         }
-        Job<T> run = jobs.runOf(Objects.requireNonNull(timer.task), timer.plan.options());
+        ManagedJob<T> run = jobs.jobOf(timer.code(), timer.plan.options(), 0);
         Object item = new Timing.Sample(run, origin + timer.due, 1);
         run.place = places;
         timer.run = run;
@@ -184,13 +183,12 @@ final class Timers implements Alarm.Sleeper {
 
     /** Takes back a periodic timer whose run has returned. */
     void runEnded(Timer<?> timer) {
-        Object task;
-        Job<?> run;
+        ManagedJob<?> run;
+        Future<?> future;
         boolean failed;
         synchronized (this) {
-            task = timer.task;
             run = timer.run;
-            if (timer.state != State.RUNNING || run == null || task == null) {
+            if (timer.state != State.RUNNING || run == null) {
                 return;
             }
             failed = run.isCompletedExceptionally() && !timer.plan.options().continuesAfterFailure();
@@ -203,24 +201,24 @@ final class Timers implements Alarm.Sleeper {
                 running--;
                 return;
             }
+            future = timer.taskAsFuture();
             decide(timer, failed ? State.LAST_RUN : State.CANCELLED);
         }
         if (failed && !engine.isShutdown()) {
             counters.periodicTaskStopped(
-                    jobs.nameOf(task), run.handle((result, failure) -> failure).join());
+                    run.name, run.handle((result, failure) -> failure).join());
         }
-        cancelIfFuture(task);
+        if (future != null) {
+            cancelTask(future);
+        }
     }
 
     /** Nothing else could settle a task that is itself a future and will not run again. This runs its callbacks. */
-    private void cancelIfFuture(Object task) {
-        Future<?> future = jobs.futureOf(task);
+    private void cancelTask(Future<?> task) {
         try {
-            if (future != null) {
-                future.cancel(false);
-            }
+            task.cancel(false);
         } catch (RuntimeException callback) {
-            counters.report(jobs.nameOf(task), "cancelling a scheduled task failed: ", callback);
+            counters.report(Job.nameOf(task), "cancelling a scheduled task failed: ", callback);
         }
     }
 
@@ -289,20 +287,24 @@ final class Timers implements Alarm.Sleeper {
     }
 
     private int cancelPeriodicAndDueAfter(long time) {
-        List<Object> tasks = new ArrayList<>();
+        List<Future<?>> futures = new ArrayList<>();
         int delayed = 0;
         synchronized (this) {
+            // Even for the periodic ones alone, since an error in add may have kept one out of their set.
             List<Timer<?>> timers = waiting.toList();
             timers.addAll(periodic);
             for (Timer<?> timer : timers) {
                 if (!timer.isDecided() && (timer.due > time || timer.plan.isPeriodic())) {
                     delayed += timer.plan.isPeriodic() ? 0 : 1;
-                    tasks.add(Objects.requireNonNull(timer.task));
+                    Future<?> future = timer.taskAsFuture();
+                    if (future != null) {
+                        futures.add(future);
+                    }
                     cancelUndecided(timer);
                 }
             }
         }
-        tasks.forEach(this::cancelIfFuture);
+        futures.forEach(this::cancelTask);
         return delayed;
     }
 
@@ -312,7 +314,7 @@ final class Timers implements Alarm.Sleeper {
         Timetable.sort(timers);
         List<Runnable> work = new ArrayList<>(timers.size());
         for (Timer<?> timer : timers) {
-            work.add(jobs.workOf(Objects.requireNonNull(timer.task)));
+            work.add(timer.code().handBack());
             cancelUndecided(timer);
         }
         return work;
@@ -321,7 +323,7 @@ final class Timers implements Alarm.Sleeper {
     /** Cancels a timer that {@code shutdownNow} took from the queue, and adds a Runnable that does its work. */
     synchronized void handBackDue(Timer<?> timer, List<Object> tasks) {
         if (timer.state == State.DUE) {
-            Object work = new Source.HandedBack(jobs.workOf(Objects.requireNonNull(timer.task)));
+            Object work = new Source.HandedBack(timer.code().handBack());
             cancelUndecided(timer);
             tasks.add(work);
         }

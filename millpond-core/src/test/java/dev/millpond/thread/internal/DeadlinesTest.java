@@ -40,7 +40,7 @@ class DeadlinesTest {
 
     private ManagedJob<String> queued() {
         ManagedJob<String> job =
-                new ManagedJob<>(ManagedJob.Code.of(() -> "ran", null, null), "job", LIMIT, LIMIT, false);
+                new ManagedJob<>(TaskCode.of("job", () -> "ran", null, null, null), LIMIT, LIMIT, false);
         deadlines.enterQueue(job);
         return job;
     }
@@ -109,7 +109,7 @@ class DeadlinesTest {
     void jobsThatExpireTogetherKeepTheirOwnNames() {
         queued();
         ManagedJob<String> other =
-                new ManagedJob<>(ManagedJob.Code.of(() -> "ran", null, null), "other", LIMIT, 0, false);
+                new ManagedJob<>(TaskCode.of("other", () -> "ran", null, null, null), LIMIT, 0, false);
         deadlines.enterQueue(other);
         tickAfter(LIMIT);
         runHelper();
