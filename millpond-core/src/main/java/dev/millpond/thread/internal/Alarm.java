@@ -15,16 +15,7 @@ final class Alarm {
     /** Linux lets a sleep run over by this much, to share a wake-up, and usually it does. */
     private static final long OVERSLEEP_NANOS = 50_000;
 
-    /** The timers. */
-    interface Sleeper {
-        void handOverDue();
-
-        /** Returns the nanoseconds until the next look. A timer that is added for before then calls {@link #ring}. */
-        long planSleep();
-
-        boolean hasWaiting();
-    }
-
+    private final Timers timers;
     private final String threadName;
     private final BooleanSupplier workersAreDaemons;
     private final PoolClock clock;
@@ -38,13 +29,15 @@ final class Alarm {
 
     private volatile boolean stopped;
 
-    Alarm(String pool, BooleanSupplier workersAreDaemons, PoolClock clock, Runnable requestTick) {
+    Alarm(Timers timers, String pool, BooleanSupplier workersAreDaemons, PoolClock clock, Runnable requestTick) {
+        this.timers = timers;
         this.threadName = "millpond-" + pool + "-timer";
         this.workersAreDaemons = workersAreDaemons;
         this.clock = clock;
         this.requestTick = requestTick;
     }
 
+    /** Has the timers looked at now, since one was added that is due before the next look. */
     void ring() {
         Thread sleeping = thread;
         if (sleeping == null) {
@@ -54,13 +47,9 @@ final class Alarm {
         }
     }
 
-    void requestTick() {
-        requestTick.run();
-    }
-
     /** Returns how soon to tick again. */
-    long tick(Sleeper timers) {
-        if (clock.isReal() && (!timers.hasWaiting() || start(timers))) {
+    long tick() {
+        if (clock.isReal() && (!timers.hasWaiting() || start())) {
             return Watched.QUIET_TICK;
         }
         timers.handOverDue();
@@ -68,14 +57,14 @@ final class Alarm {
     }
 
     /** Starts the thread unless there is one, and tells whether there is one now. */
-    boolean start(Sleeper timers) {
+    boolean start() {
         if (thread != null || !clock.isReal()) {
             return thread != null;
         }
         synchronized (this) {
             try {
                 if (thread == null && !stopped) {
-                    Thread started = PoolThreads.detachedDaemon(threadName, () -> run(timers));
+                    Thread started = PoolThreads.detachedDaemon(threadName, this::run);
                     started.setDaemon(daemon);
                     started.start();
                     // Only now, since a caller that sees it may let the JVM exit.
@@ -88,16 +77,16 @@ final class Alarm {
         }
     }
 
-    private void run(Sleeper timers) {
+    private void run() {
         if (!isInCharge()) {
             return;
         }
         boolean orderly = false;
         try {
             if (!daemon && workersAreDaemons.getAsBoolean()) {
-                daemon = true;
+                daemon = true; // A running thread cannot become a daemon, so this one makes way for another.
             } else {
-                handOverWhileNeeded(timers);
+                handOverWhileNeeded();
             }
             orderly = true;
         } catch (VirtualMachineError fullHeap) {
@@ -106,7 +95,7 @@ final class Alarm {
             thread = null;
         }
         if (orderly && timers.hasWaiting()) {
-            start(timers);
+            start();
         }
     }
 
@@ -116,7 +105,7 @@ final class Alarm {
     }
 
     /** Lingers, so that a trickle of timers does not cost a thread each. */
-    private void handOverWhileNeeded(Sleeper timers) {
+    private void handOverWhileNeeded() {
         for (long lastNeeded = clock.now(); !stopped; ) {
             timers.handOverDue();
             long sleep = timers.planSleep();

@@ -40,7 +40,6 @@ final class Lifecycle {
     private final WaitingSubmitters waiting;
     private final Lines lines;
     private final Timers timers;
-    private final Alarm alarm;
     private final EndlessTasks endless;
     private final TaskServices services;
     private final String wasShutDown;
@@ -61,7 +60,6 @@ final class Lifecycle {
             WaitingSubmitters waiting,
             Lines lines,
             Timers timers,
-            Alarm alarm,
             EndlessTasks endless,
             TaskServices services) {
         this.runtime = runtime;
@@ -70,7 +68,6 @@ final class Lifecycle {
         this.waiting = waiting;
         this.lines = lines;
         this.timers = timers;
-        this.alarm = alarm;
         this.endless = endless;
         this.services = services;
         this.wasShutDown = "Thread pool " + runtime.events().name() + " was shut down";
@@ -230,7 +227,7 @@ final class Lifecycle {
     private void release() {
         try {
             watch.cancel();
-            Thread timerThread = alarm.stop();
+            Thread timerThread = timers.alarm.stop();
             if (timerThread != null) {
                 ending.add(timerThread);
             }

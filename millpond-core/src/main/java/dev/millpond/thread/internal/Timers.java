@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * <p>No user code runs under this object's monitor, and the engine is not entered from it. In each step the calls that
  * could run out of stack or heap come before the fields that it writes.
  */
-final class Timers implements Alarm.Sleeper {
+final class Timers {
     /** 73 years. Longer times are cut to it, so that no sum overflows. */
     static final long LONGEST = 1L << 61;
 
@@ -33,7 +34,8 @@ final class Timers implements Alarm.Sleeper {
     private final Places places;
     private final Jobs jobs;
     private final TaskCounters counters;
-    private final Alarm alarm;
+    private final Runnable requestTick;
+    final Alarm alarm;
 
     @GuardedBy("this")
     private final Timetable<Timer<?>> waiting = new Timetable<>();
@@ -59,7 +61,14 @@ final class Timers implements Alarm.Sleeper {
     /** Set once a shutdown has cancelled the periodic timers. */
     private volatile boolean periodicEnded;
 
-    Timers(Engine engine, TaskQueue queue, TaskServices services, Jobs jobs, Alarm alarm) {
+    Timers(
+            String pool,
+            Engine engine,
+            TaskQueue queue,
+            TaskServices services,
+            Jobs jobs,
+            BooleanSupplier workersAreDaemons,
+            Runnable requestTick) {
         this.clock = services.clock();
         this.origin = clock.now();
         this.engine = engine;
@@ -67,7 +76,8 @@ final class Timers implements Alarm.Sleeper {
         this.places = services.places();
         this.jobs = jobs;
         this.counters = services.counters();
-        this.alarm = alarm;
+        this.requestTick = requestTick;
+        this.alarm = new Alarm(this, pool, workersAreDaemons, clock, requestTick);
     }
 
     long now() {
@@ -96,7 +106,7 @@ final class Timers implements Alarm.Sleeper {
         }
         if (delay > 0) {
             // On this thread, which may be the last that keeps the JVM alive.
-            alarm.start(this);
+            alarm.start();
         } else {
             engine.taskWaits();
         }
@@ -112,8 +122,8 @@ final class Timers implements Alarm.Sleeper {
         waiting.add(timer, now);
     }
 
-    @Override
-    public void handOverDue() {
+    /** Moves the timers that are due to the queue. */
+    void handOverDue() {
         for (int handed = BATCH; handed == BATCH; ) {
             handed = 0;
             long now = now();
@@ -142,15 +152,14 @@ final class Timers implements Alarm.Sleeper {
         }
     }
 
-    @Override
-    public synchronized long planSleep() {
+    /** Returns the nanoseconds until the alarm must look again. A timer that is added for before then rings it. */
+    synchronized long planSleep() {
         nextLook = waiting.nextLook(now());
         // Nobody rings when the last timer is cancelled.
         return Math.max(0, Math.min(nextLook - now(), Watched.QUIET_TICK));
     }
 
-    @Override
-    public synchronized boolean hasWaiting() {
+    synchronized boolean hasWaiting() {
         return waiting.size() > 0;
     }
 
@@ -158,7 +167,7 @@ final class Timers implements Alarm.Sleeper {
     @GuardedBy("this")
     private void noteIfLast() {
         if (engine.isShutdown() && waiting.size() == 0) {
-            alarm.requestTick();
+            requestTick.run();
         }
     }
 

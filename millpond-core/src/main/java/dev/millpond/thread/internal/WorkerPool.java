@@ -50,7 +50,6 @@ public final class WorkerPool implements ThreadPool {
     private final TaskServices services;
     private final Reports reports;
     private final Submitter submitter;
-    private final Alarm alarm;
     private final Scheduler scheduler;
     private final Starter starter;
     private final @Nullable VirtualStarter virtualStarter;
@@ -79,10 +78,9 @@ public final class WorkerPool implements ThreadPool {
         Admission admission = new Admission(engine, lines, waiting, endless, services, reports);
         Jobs jobs = new Jobs(engine, decorator);
         submitter = new Submitter(engine, jobs, admission, null);
-        alarm = new Alarm(spec.name(), () -> virtual || makesDaemons(), runtime.clock(), watch::wake);
-        timers = new Timers(engine, queue, services, jobs, alarm);
+        timers = new Timers(spec.name(), engine, queue, services, jobs, this::makesDaemons, watch::wake);
         scheduler = new PoolScheduler(this, timers, jobs, admission);
-        lifecycle = new Lifecycle(runtime, watch, engine, waiting, lines, timers, alarm, endless, services);
+        lifecycle = new Lifecycle(runtime, watch, engine, waiting, lines, timers, endless, services);
         starter = new Starter(spec, factory, engine, lifecycle, this::loopOf);
         virtualStarter = virtual ? new VirtualStarter(spec.name(), engine, lifecycle, this::loopOf) : null;
         tick = new Tick(runtime, engine, queue, signals, services, reports, starter::usualStartNanos);
@@ -93,7 +91,7 @@ public final class WorkerPool implements ThreadPool {
         @Override
         public long tick(long now, long pausedNanos) {
             waiting.advance();
-            long forTimers = alarm.tick(timers);
+            long forTimers = timers.alarm.tick();
             lifecycle.tick();
             return Math.min(forTimers, tick.run(now, pausedNanos));
         }
@@ -119,7 +117,7 @@ public final class WorkerPool implements ThreadPool {
     }
 
     private boolean makesDaemons() {
-        return starter.makesDaemons();
+        return virtualStarter != null || starter.makesDaemons();
     }
 
     private String state() {
