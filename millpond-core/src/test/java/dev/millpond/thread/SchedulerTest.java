@@ -491,4 +491,26 @@ class SchedulerTest extends ThreadPoolFixture {
         assertThat(tasks).allMatch(Future::isCancelled);
         assertThat(heard.failures).hasSize(2);
     }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void closeReportsWhatItCancelledBeforeThePoolCanTerminate(boolean shutDownBefore) {
+        Scheduler timer = scheduler(builder());
+        Runnable wrapped = new FutureTask<>(() -> "ran") {
+            @Override
+            protected void done() {
+                // With no timer left, this ends a pool that nothing holds open.
+                timer.close();
+                order.add("terminated: " + timer.isTerminated());
+            }
+        };
+        timer.schedule(wrapped, 1, HOURS);
+        if (shutDownBefore) {
+            timer.shutdown();
+        }
+
+        timer.close();
+        assertThat(order).containsExactly("terminated: false");
+        assertThat(log.lines()).singleElement().asString().contains("cancelled 1 delayed task");
+    }
 }

@@ -62,7 +62,7 @@ final class Engine {
     @GuardedBy("lock")
     private final Removals removals;
 
-    /** Submitters that are running a task that overflowed. Termination waits for them. */
+    /** Threads that run a task that overflowed, or cancel the timers in {@code close}. Termination waits for them. */
     @GuardedBy("lock")
     private final Chain<TaskThread> callers = new Chain<>();
 
@@ -223,14 +223,11 @@ final class Engine {
         return false;
     }
 
-    /** Holds off termination while a submitter runs a task; returns false if the pool is shut down. */
+    /** Holds off termination until {@link #callerEnded}. Returns false if the pool is shut down, so that it may be too late. */
     boolean callerStarts(TaskThread caller) {
         synchronized (lock) {
-            if (isShutdown()) {
-                return false;
-            }
             callers.add(caller.link);
-            return true;
+            return !closing;
         }
     }
 

@@ -241,19 +241,25 @@ final class Lifecycle {
         }
     }
 
-    private void cancelTimers() {
-        int delayed = timers.cancelAll();
-        if (delayed > 0) {
-            String tasks = delayed == 1 ? "1 delayed task that was" : delayed + " delayed tasks that were";
-            runtime.events().log(Level.INFO, "is closing, and cancelled " + tasks + " not yet due", null);
+    /** Holds off termination meanwhile, since no report of a cancellation would get out after it. */
+    private void refuseTasksAndCancelTimers() {
+        TaskThread closer = new TaskThread();
+        try {
+            engine.callerStarts(closer);
+            engine.refuseTasks();
+            int delayed = timers.cancelAll();
+            if (delayed > 0) {
+                String tasks = delayed == 1 ? "1 delayed task that was" : delayed + " delayed tasks that were";
+                runtime.events().log(Level.INFO, "is closing, and cancelled " + tasks + " not yet due", null);
+            }
+        } finally {
+            closer.finished = true;
+            engine.callerEnded(closer);
         }
     }
 
     void close() {
-        // First while the pool cannot terminate, so that the reports get out; then for those that came meanwhile.
-        cancelTimers();
-        engine.refuseTasks();
-        cancelTimers();
+        refuseTasksAndCancelTimers();
         shutdown();
         if (engine.owns(Thread.currentThread())) {
             return;

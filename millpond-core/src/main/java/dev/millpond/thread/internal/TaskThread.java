@@ -8,10 +8,10 @@ import org.jspecify.annotations.Nullable;
 final class TaskThread {
     final Thread thread = Thread.currentThread();
 
-    /** A submitter's place among the engine's callers. */
+    /** Its place among the engine's callers, if it is no worker. */
     final Chain.Link<TaskThread> link = new Chain.Link<>(this);
 
-    /** Set when a submitter is done with its task, even if its stack was too full for anything more. */
+    /** Set when such a caller is done, even if its stack was too full for anything more. */
     volatile boolean finished;
 
     @GuardedBy("this")
