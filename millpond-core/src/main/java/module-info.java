@@ -34,6 +34,8 @@ module dev.millpond.core {
     exports dev.millpond.pool.internal to
             dev.millpond.jdbc,
             dev.millpond.manager;
+    exports dev.millpond.thread.internal to
+            dev.millpond.manager;
 
     uses dev.millpond.monitor.internal.TracingAgent.Publisher;
 }

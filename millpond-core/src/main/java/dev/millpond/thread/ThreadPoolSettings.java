@@ -5,6 +5,7 @@ import dev.millpond.config.Settings;
 import dev.millpond.config.SettingsException;
 import dev.millpond.config.internal.Declarations;
 import dev.millpond.monitor.Sizing;
+import dev.millpond.thread.internal.VirtualDefaults;
 import java.time.Duration;
 import java.util.List;
 
@@ -63,7 +64,8 @@ public final class ThreadPoolSettings {
     public static final Setting<Boolean> VIRTUAL_THREADS = DECLARED.add(Setting.flag(
             "virtualThreads",
             false,
-            "Whether each task gets a new virtual thread; maxThreads then defaults to 100000."));
+            "Whether each task gets a new virtual thread; maxThreads then defaults to " + VirtualDefaults.MAX_THREADS
+                    + "."));
 
     /** What the names of threads begin with; by default the pool's name and a dash. */
     public static final Setting<String> THREAD_NAME_PREFIX = DECLARED.add(Setting.text(

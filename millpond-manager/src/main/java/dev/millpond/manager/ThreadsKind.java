@@ -1,6 +1,5 @@
 package dev.millpond.manager;
 
-import static dev.millpond.thread.ThreadPoolSettings.MAX_THREADS;
 import static dev.millpond.thread.ThreadPoolSettings.VIRTUAL_THREADS;
 
 import dev.millpond.config.Setting;
@@ -9,17 +8,14 @@ import dev.millpond.kind.PoolKind;
 import dev.millpond.kind.RunningPool;
 import dev.millpond.thread.ThreadPool;
 import dev.millpond.thread.ThreadPoolSettings;
+import dev.millpond.thread.internal.VirtualDefaults;
 import java.util.List;
 
 /** The type {@code threads}. */
 final class ThreadsKind implements PoolKind {
-    private static final int USUAL_MAX_VIRTUAL = 100_000;
-
     /** Writes out the default that depends on another setting, so that reports show it and reloads compare it. */
     static Settings withDependentDefault(Settings settings) {
-        return settings.get(VIRTUAL_THREADS) && !settings.isSet(MAX_THREADS)
-                ? settings.with(MAX_THREADS, USUAL_MAX_VIRTUAL)
-                : settings;
+        return VirtualDefaults.apply(settings);
     }
 
     @Override

@@ -16,14 +16,10 @@ record Limits(
         int timers,
         boolean virtual,
         @Nullable String threadNamePrefix) {
-    private static final int DEFAULT_MAX_VIRTUAL = 100_000;
-
     static Limits of(Settings given) {
         ThreadPoolSettings.check(given.requireOnly(ThreadPoolSettings.ALL, "a thread pool"));
         boolean virtual = given.get(ThreadPoolSettings.VIRTUAL_THREADS);
-        Settings settings = virtual && !given.isSet(ThreadPoolSettings.MAX_THREADS)
-                ? given.with(ThreadPoolSettings.MAX_THREADS, DEFAULT_MAX_VIRTUAL)
-                : given;
+        Settings settings = VirtualDefaults.apply(given);
         return new Limits(
                 settings,
                 virtual ? 0 : settings.get(ThreadPoolSettings.MIN_THREADS),
