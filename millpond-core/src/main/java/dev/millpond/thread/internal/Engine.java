@@ -260,7 +260,7 @@ final class Engine {
     }
 
     /** Closes the queue. Given a list, it also stops the workers from taking tasks, and moves those to the list. */
-    void shutDown(@Nullable List<Object> unstarted) {
+    void closeQueue(@Nullable List<Object> unstarted) {
         Worker woken;
         synchronized (lock) {
             queue.close();

@@ -8,6 +8,7 @@ import dev.millpond.thread.internal.Job.Ending;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -27,7 +28,7 @@ final class Lifecycle {
     private static final class HandBack {
         final Chain.Link<HandBack> link = new Chain.Link<>(this);
 
-        /** Before {@link #done}, each is counted, and each job that was still waiting is replaced by its work. */
+        /** What was queued. The first {@link #done} are cancelled, and a Runnable has replaced each that could still run. */
         final List<Object> tasks = new ArrayList<>();
 
         int done;
@@ -87,7 +88,7 @@ final class Lifecycle {
 
     private void closeQueueUnlessTimersWait() {
         if (!timers.hasWaiting()) {
-            engine.shutDown(null);
+            engine.closeQueue(null);
         }
     }
 
@@ -96,7 +97,7 @@ final class Lifecycle {
         try {
             engine.refuseTasks();
             List<Runnable> notYetDue = timers.handBackWaiting();
-            engine.shutDown(call.tasks);
+            engine.closeQueue(call.tasks);
             lines.drainTo(call.tasks);
             waiting.wakeFirst();
             // Before the interrupts, from which they would fail.
@@ -112,17 +113,15 @@ final class Lifecycle {
                 Object task = call.tasks.get(call.done);
                 if (task instanceof Job<?> job) {
                     cancel(job, call);
-                } else if (task instanceof Source source) {
-                    source.drainTo(call.tasks);
+                } else if (task instanceof Timer<?> timer) {
+                    call.tasks.set(call.done, Objects.requireNonNullElse(timers.handBack(timer), task));
                 } else if (task instanceof Runnable) {
                     services.places().freeCancelled();
                 }
             }
             List<Runnable> unstarted = new ArrayList<>();
             for (Object task : call.tasks) {
-                if (task instanceof Source.HandedBack handedBack) {
-                    unstarted.add(handedBack.work());
-                } else if (task instanceof Runnable work) {
+                if (task instanceof Runnable work) {
                     unstarted.add(work);
                 }
             }
@@ -176,13 +175,17 @@ final class Lifecycle {
         return dropped.size();
     }
 
-    private synchronized boolean hasHandBack(boolean onlyFailed) {
-        return handBacks.size() > 0 && handBacks.toList().stream().anyMatch(call -> call.failed || !onlyFailed);
+    private synchronized boolean isHandingBack() {
+        return handBacks.size() > 0;
+    }
+
+    private synchronized boolean hasFailedHandBack() {
+        return isHandingBack() && handBacks.toList().stream().anyMatch(call -> call.failed);
     }
 
     void tick() {
         // A shutdownNow in progress must get to the timers first, to hand them back.
-        if (engine.isShutdown() && !hasHandBack(false)) {
+        if (engine.isShutdown() && !isHandingBack()) {
             if (timers.isShutDown() && endless.count() == 0) {
                 closeQueueUnlessTimersWait();
             } else {
@@ -190,13 +193,13 @@ final class Lifecycle {
                 runtime.execute(this::shutdown);
             }
         }
-        if (hasHandBack(true)) {
+        if (hasFailedHandBack()) {
             runtime.execute(this::finishFailedHandBack);
         }
     }
 
     private void finishFailedHandBack() {
-        if (hasHandBack(true)) {
+        if (hasFailedHandBack()) {
             int dropped = shutdownNowAndDrop();
             runtime.events()
                     .log(Level.WARNING, "an error cut shutdownNow short, so " + dropped + " tasks were dropped", null);
@@ -214,7 +217,7 @@ final class Lifecycle {
         try {
             threadEnding();
             // No tick comes after this to finish a shutdownNow that is about to fail.
-            for (long start = System.nanoTime(); hasHandBack(false) && System.nanoTime() - start < GRACE_NANOS; ) {
+            for (long start = System.nanoTime(); isHandingBack() && System.nanoTime() - start < GRACE_NANOS; ) {
                 finishFailedHandBack();
                 Thread.interrupted(); // That of shutdownNow would turn this wait into a spin.
                 LockSupport.parkNanos(1_000_000);

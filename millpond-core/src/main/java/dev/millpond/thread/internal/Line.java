@@ -245,8 +245,10 @@ final class Line extends Source {
         return over;
     }
 
-    /** From the back, so that the holder cannot run a task that comes after one which is handed back. */
-    @Override
+    /**
+     * Moves the tasks that have not started to the list. It takes them from the back, so that the holder cannot run a task
+     * that comes after one which is handed back.
+     */
     void drainTo(List<Object> tasks) {
         synchronized (stripe) {
             if (!open) {

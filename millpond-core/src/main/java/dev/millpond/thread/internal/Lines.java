@@ -85,7 +85,7 @@ final class Lines {
         return inUse;
     }
 
-    /** As {@link Source#drainTo}, for every line. The pool must be stopping. */
+    /** As {@link Line#drainTo}, for every line. The pool must be stopping. */
     void drainTo(List<Object> tasks) {
         for (Stripe stripe : stripesInUse()) {
             synchronized (stripe) {

@@ -1,6 +1,5 @@
 package dev.millpond.thread.internal;
 
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,9 +8,6 @@ import org.jspecify.annotations.Nullable;
  * If a full heap cuts either short, the worker begins again with {@code advance}.
  */
 abstract class Source {
-    /** The work of a task that is cancelled and counted already. */
-    record HandedBack(Runnable work) {}
-
     /** Draws the consequences of the last task's return. If it answers false, the worker no longer holds this source. */
     abstract boolean advance();
 
@@ -20,7 +16,4 @@ abstract class Source {
 
     /** Tells whether it will never yield a task, so that its cell can be dropped. */
     abstract boolean isDead();
-
-    /** Moves the tasks that have not started to the list, for {@code shutdownNow}. */
-    abstract void drainTo(List<Object> tasks);
 }

@@ -3,7 +3,6 @@ package dev.millpond.thread.internal;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import dev.millpond.thread.TaskOptions;
-import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CountDownLatch;
@@ -115,11 +114,6 @@ final class Timer<T extends @Nullable Object> extends Timetable.Entry implements
     @Override
     boolean isDead() {
         return state == State.CANCELLED;
-    }
-
-    @Override
-    void drainTo(List<Object> tasks) {
-        owner.handBackDue(this, tasks);
     }
 
     @Override

@@ -7,6 +7,7 @@ import dev.millpond.thread.internal.Timer.State;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;
@@ -323,19 +324,19 @@ final class Timers {
         Timetable.sort(timers);
         List<Runnable> work = new ArrayList<>(timers.size());
         for (Timer<?> timer : timers) {
-            work.add(timer.code().handBack());
-            cancelUndecided(timer);
+            work.add(Objects.requireNonNull(handBack(timer)));
         }
         return work;
     }
 
-    /** Cancels a timer that {@code shutdownNow} took from the queue, and adds a Runnable that does its work. */
-    synchronized void handBackDue(Timer<?> timer, List<Object> tasks) {
-        if (timer.state == State.DUE) {
-            Object work = new Source.HandedBack(timer.code().handBack());
-            cancelUndecided(timer);
-            tasks.add(work);
+    /** Cancels a timer that no worker holds, and returns a Runnable that does its work; null if it was cancelled before. */
+    synchronized @Nullable Runnable handBack(Timer<?> timer) {
+        if (timer.isDecided()) {
+            return null;
         }
+        Runnable work = timer.code().handBack();
+        cancelUndecided(timer);
+        return work;
     }
 
     synchronized CountDownLatch latchOf(Timer<?> timer) {
