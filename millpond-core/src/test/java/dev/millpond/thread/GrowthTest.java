@@ -292,6 +292,27 @@ class GrowthTest extends ThreadPoolFixture {
         assertThat(threads).allMatch(thread -> thread.contains("helper"));
     }
 
+    @Test
+    void aPolicySeesHowLongAThreadUsuallyTakesToStart() {
+        AtomicInteger millis = new AtomicInteger(8);
+        start(builder()
+                .minThreads(2)
+                .clock(clock)
+                .threadFactory(job -> new Thread(job) {
+                    @Override
+                    public synchronized void start() {
+                        clock.jump(Duration.ofMillis(millis.getAndSet(4)));
+                        super.start();
+                    }
+                })
+                .sizingPolicy(() -> sample -> {
+                    samples.add(sample);
+                    return SizingDecision.of(2, "hold");
+                }));
+        until(() -> !samples.isEmpty());
+        assertThat(samples.get(0).creationNanos()).isEqualTo(7_000_000);
+    }
+
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void aPolicyThatThrowsOrHangsStopsNothing(boolean hangs) {

@@ -118,6 +118,25 @@ class InOrderTest extends ThreadPoolFixture {
     }
 
     @Test
+    void aKeyWithSlowTasksGivesOthersATurnAfterEach() throws Exception {
+        ThreadPool pool = start(oneThread());
+        occupy(pool, 1);
+        for (int i = 0; i < 3; i++) {
+            pool.inOrder("slow").execute(() -> {
+                for (long start = System.nanoTime(); System.nanoTime() - start < 200_000; ) {
+                    Thread.onSpinWait();
+                }
+                order.add("slow");
+            });
+        }
+        pool.runTask(noting("plain"));
+
+        hang.release();
+        settle(pool);
+        assertThat(order).containsExactly("slow", "plain", "slow", "slow");
+    }
+
+    @Test
     void waitingTasksFillTheQueuesCapacityAndLeaveTheFreeWorkersToOthers() throws Exception {
         ThreadPool pool = start(builder().maxThreads(2).queueCapacity(3));
         OrderedExecutor hot = pool.inOrder("hot");
@@ -256,6 +275,22 @@ class InOrderTest extends ThreadPoolFixture {
         get(get(inBackground(() -> pool.inOrder("cold").runTask(noting("cold"))).result()));
         get(get(inBackground(() -> pool.runTask(noting("plain"))).result()));
         assertThat(order).containsExactly("cold", "plain");
+    }
+
+    @Test
+    void aSubmitterGetsInWhenItsKeyIsFreeThoughAnEarlierOneStillWaitsBehindAnother() throws Exception {
+        ThreadPool pool = start(
+                builder().minThreads(2).queueCapacity(0).overflow(Overflow.WAIT).overflowTimeout(Duration.ofHours(1)));
+        block(pool.inOrder("hot"));
+        CountDownLatch go = new CountDownLatch(1);
+        pool.inOrder("warm").runTask(go::await);
+        inBackground(() -> pool.inOrder("hot").runTask(noting("hot"))).blocked();
+        var later =
+                inBackground(() -> pool.inOrder("warm").runTask(noting("warm"))).blocked();
+
+        go.countDown();
+        get(get(later.result()));
+        assertThat(order).containsExactly("warm");
     }
 
     @Test

@@ -1,5 +1,7 @@
 package dev.millpond.thread.internal;
 
+import dev.millpond.monitor.internal.Watched;
+
 /** What the monitor knows of one worker. Used by ticks alone, which never overlap. */
 final class Observation {
     /** How quickly a task's use of the CPU is forgotten. */
@@ -63,13 +65,15 @@ final class Observation {
      * Takes note of its thread's CPU time, and returns how much of that is new.
      *
      * @param total negative if unknown
-     * @param realElapsed the time in which it could have run, by the system's clock and not the pool's
+     * @param realElapsed the time since the last reading, by the system's clock and not the pool's
      */
     long updateCpu(long total, long realElapsed) {
         long used = Math.max(0, total - Math.max(0, cpuNanos));
         cpuNanos = total;
         recentCpuNanos += recentNanos > 0 ? used : 0;
-        nanosWithoutCpu = used == 0 && total >= 0 ? nanosWithoutCpu + realElapsed : 0;
+        // A late tick may follow a pause in which no thread ran.
+        long couldHaveRun = Math.min(realElapsed, 2 * Watched.URGENT_TICK);
+        nanosWithoutCpu = used == 0 && total >= 0 ? nanosWithoutCpu + couldHaveRun : 0;
         return used;
     }
 

@@ -2,7 +2,6 @@ package dev.millpond.thread.internal;
 
 import dev.millpond.monitor.LoadSample;
 import dev.millpond.monitor.internal.PoolRuntime;
-import dev.millpond.monitor.internal.Watched;
 import dev.millpond.thread.ThreadPoolSettings;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;
@@ -79,8 +78,7 @@ final class Sampler {
             return -1;
         }
         long now = System.nanoTime();
-        // A later tick may follow a pause in which no thread ran.
-        long elapsed = Math.min(now - cpuReadAt, 2 * Watched.URGENT_TICK);
+        long elapsed = now - cpuReadAt;
         cpuReadAt = now;
         boolean readable = true;
         for (Worker worker : workers) {

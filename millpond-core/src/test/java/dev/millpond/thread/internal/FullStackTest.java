@@ -47,7 +47,8 @@ class FullStackTest {
         CANCEL_TIMER,
         RESIZE,
         SHUTDOWN,
-        SHUTDOWN_NOW
+        SHUTDOWN_NOW,
+        CLOSE
     }
 
     @SuppressWarnings({"FutureReturnValueIgnored", "UnnecessaryLambda", "CatchAndPrintStackTrace", "InfiniteRecursion"})
@@ -169,6 +170,10 @@ class FullStackTest {
                 case SHUTDOWN_NOW -> {
                     fill();
                     yield pool::shutdownNow;
+                }
+                case CLOSE -> {
+                    schedule();
+                    yield pool::close;
                 }
             };
         }

@@ -141,6 +141,26 @@ class GrowthRulesTest {
         assertThat(seen.isOnLongComputation()).as("after 30 ticks in a socket").isFalse();
     }
 
+    @Test
+    void aTaskIsNotChargedWithTheCpuTimeOfThoseBeforeIt() {
+        Observation seen = new Observation();
+        seen.update(1, 100 * MILLIS, 1000 * MILLIS);
+        seen.updateCpu(900 * MILLIS, 1000 * MILLIS);
+        use(seen, 1, 0);
+        assertThat(seen.isOnLongTask()).isTrue();
+        assertThat(seen.isOnLongComputation()).isFalse();
+    }
+
+    @Test
+    void aTaskHasStoppedAfterASecondWithoutCpuTimeUnlessTheWholeProcessPaused() {
+        Observation seen = new Observation();
+        seen.update(1, 0, 0);
+        seen.updateCpu(0, 5000 * MILLIS);
+        assertThat(seen.hasStopped()).isFalse();
+        use(seen, 100, 0);
+        assertThat(seen.hasStopped()).isTrue();
+    }
+
     private static void use(Observation seen, int ticks, double millisInEach) {
         for (int i = 0; i < ticks; i++) {
             seen.update(1, 0, 10 * MILLIS);

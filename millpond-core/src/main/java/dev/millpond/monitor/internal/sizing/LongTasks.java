@@ -28,7 +28,7 @@ final class LongTasks {
         if (to.stalled() == 0 && to.waiting() == 0) {
             patienceNanos = FIRST_PATIENCE_NANOS;
         }
-        rescuers = to.stalled() == 0 ? 0 : Math.max(0, rescuers - Math.max(0, from.stalled() - to.stalled()));
+        rescuers = Math.max(0, rescuers - Math.max(0, from.stalled() - to.stalled()));
         if (from.waiting() == 0 || to.completions() != from.completions()) {
             cpuAtProgress = to.cpuNanos();
         } else if (fillTheBound(to) && (double) (to.cpuNanos() - cpuAtProgress) >= patienceNanos * to.computing()) {

@@ -7,6 +7,8 @@ import dev.millpond.monitor.SizingDecision;
 import dev.millpond.monitor.SizingPolicy;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class CpuPolicyTest {
     private final Feed feed = new Feed(SizingPolicy.threadThroughput());
@@ -34,6 +36,49 @@ class CpuPolicyTest {
         SizingDecision decision = feed.tick();
         assertThat(decision.limit()).isEqualTo(16);
         assertThat(decision.reason()).contains("4 busy workers", "10% of 4 cores", "500 waiting", "16 may run");
+    }
+
+    @ParameterizedTest(name = "{0}")
+    @CsvSource({
+        "at most fourfold, 0.1, 0, 0, 32",
+        "to what would fill the cores, 0.5, 0, 0, 16",
+        "not when they are nearly full, 0.92, 0, 0, 8",
+        "to no more than a crowd, 0.1, 5, 5, 16",
+        "to no more than a crowd that is just forming, 0.1, 0, 8, 10",
+        "not when nearly a crowd computes, 0.1, 7, 7, 8"
+    })
+    void theLimitRises(String how, double use, int computing, int computingAtLast, int limit) {
+        feed.min = 8;
+        feed.saturate(8, 500).use = use;
+        feed.computing = computing;
+        feed.ticks(3);
+        feed.computing = computingAtLast;
+        assertThat(feed.tick().limit()).as(how).isEqualTo(limit);
+    }
+
+    @Test
+    void aLimitIsForgottenWithTheWorkersThatNeededIt() {
+        raiseToTheMaximum();
+        assertThat(feed.saturate(CORES + 1, 0).tick().limit()).isEqualTo(feed.max);
+        assertThat(feed.saturate(CORES, 0).tick().limit()).isEqualTo(CORES);
+    }
+
+    @Test
+    void aCrowdOnFullCoresLosesHalfItsExcessOnceForEachWindow() {
+        feed.min = 90;
+        feed.saturate(90, 500).use = 1;
+        feed.computing = 90;
+        feed.tick();
+        feed.min = 1;
+        assertThat(feed.ticks(2).limit()).isEqualTo(90);
+        assertThat(feed.tick().limit()).isEqualTo(50);
+    }
+
+    @Test
+    void oneSightOfACrowdAfterALongGapCutsNothing() {
+        raiseToTheMaximum();
+        feed.saturate(30, 0).computing = 30;
+        assertThat(feed.after(Duration.ofSeconds(1)).limit()).isEqualTo(feed.max);
     }
 
     @Test
@@ -96,6 +141,46 @@ class CpuPolicyTest {
         assertThat(settle(600, allHog)).as("once they have ended").isEqualTo(4 * CORES);
     }
 
+    /** Has four long computations for each core run, none of which ends. */
+    private int spinWith(int waiting) {
+        feed.saturate(4 * CORES, waiting).use = 1;
+        feed.stalled = feed.busy;
+        feed.computing = feed.busy;
+        return feed.tick().limit();
+    }
+
+    private int limitOnceEachHasSpunForSixSeconds() {
+        return feed.after(Duration.ofSeconds(4 * 6)).limit();
+    }
+
+    @Test
+    void computingWhileNothingWaitsCallsForNoRescue() {
+        spinWith(0);
+        limitOnceEachHasSpunForSixSeconds();
+        assertThat(spinWith(500)).isEqualTo(4 * CORES);
+    }
+
+    @Test
+    void blockingDoesNotRaiseTheBoundOnComputations() {
+        feed.saturate(4 * CORES, 500).use = 0;
+        feed.stalled = feed.busy;
+        feed.ticks(10);
+        assertThat(spinWith(500)).isEqualTo(4 * CORES);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0, 5", "500, 4"})
+    void aSecondRescueComesAsSoonAsTheFirstOnlyIfTheQueueHasEmptiedBetween(int waitingBetween, int limitPerCore) {
+        spinWith(500);
+        assertThat(limitOnceEachHasSpunForSixSeconds()).isEqualTo(5 * CORES);
+        feed.waiting = waitingBetween;
+        feed.stalled = 0;
+        feed.tick();
+
+        spinWith(500);
+        assertThat(limitOnceEachHasSpunForSixSeconds()).isEqualTo(limitPerCore * CORES);
+    }
+
     @Test
     void longComputationsEndAHighLimitAtOnce() {
         raiseToTheMaximum();
@@ -150,6 +235,16 @@ class CpuPolicyTest {
         assertThat(feed.tick().limit()).isEqualTo(CORES);
         feed.computing = 0;
         assertThat(feed.tick().limit()).isEqualTo(4 * CORES);
+        assertThat(feed.saturate(2 * CORES, 3).tick().limit())
+                .as("below the limit")
+                .isEqualTo(4 * CORES);
+    }
+
+    @Test
+    void aShortQueueWaitsWhileNativeCodeFillsTheCores() {
+        feed.use = 1;
+        feed.tick();
+        assertThat(feed.saturate(CORES, 3).tick().limit()).isEqualTo(CORES);
     }
 
     @Test
