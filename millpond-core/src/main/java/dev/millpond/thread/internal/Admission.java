@@ -110,7 +110,10 @@ final class Admission {
         }
     }
 
-    /** Other tasks come and go meanwhile, so only a position that was read before the bound proves that the pool is full. */
+    /**
+     * Offers an item until it gets in, or the pool is proved full. An offer can fail just because other tasks came and went
+     * after the bound was read. So the proof is a position, read before the bound, that had reached it already.
+     */
     private Offer offerUnlessFull(Object item, @Nullable Object key) {
         while (true) {
             long position = places.position();
@@ -144,7 +147,8 @@ final class Admission {
                 if (Thread.currentThread().isInterrupted()) {
                     throw refusal("is full, and the wait for room was interrupted");
                 }
-                // Only the first of those aside is woken, so the others look for a free key, ever more rarely.
+                // Of those aside only the first is woken, though any one's key may come free. So each also polls, after
+                // as long as it has waited so far: from 10 ms to 1 s.
                 long pause = Math.max(Watched.URGENT_TICK, Math.min(timeout - left, Watched.QUIET_TICK));
                 LockSupport.parkNanos(this, clock.sleepFor(aside ? Math.min(left, pause) : left));
             }

@@ -36,7 +36,7 @@ final class Engine {
         void terminate();
     }
 
-    /** A review starts at most this many virtual threads, since the monitor must not be held up. They call for more. */
+    /** A review starts at most this many virtual threads, so as not to hold up the monitor. Those start the rest. */
     private static final int MOST_VIRTUAL_WAKES = 1000;
 
     /** Virtual threads start in batches of up to this many. One at a time, their carriers would keep falling asleep. */
@@ -73,7 +73,7 @@ final class Engine {
     @GuardedBy("lock")
     private boolean terminating;
 
-    /** At most the number of tasks that workers have ended. Counting them takes a step for each worker. */
+    /** The last count of the tasks that workers have ended. It is kept because counting visits every worker. */
     @GuardedBy("lock")
     private long endedSeen;
 
@@ -146,7 +146,10 @@ final class Engine {
         runDeferred(woken);
     }
 
-    /** Returns the position from which the pool is full. If that is above the given one, it may be less than the truth. */
+    /**
+     * Returns the {@linkplain Places#position() position} from which the pool is full. While an old count of the ended
+     * tasks shows room at {@code position}, they are not counted again, and the answer may be too low.
+     */
     long fullAt(long position) {
         synchronized (lock) {
             long room = (long) limits.capacity() + limits.max();
@@ -176,7 +179,7 @@ final class Engine {
         }
     }
 
-    /** Lets the pool start workers of its own accord, now that it has its first ones. */
+    /** Lets the engine order workers, now that {@code build()} has started the first ones. */
     void open() {
         synchronized (lock) {
             backoff.resume();
@@ -398,7 +401,7 @@ final class Engine {
         return virtual ? limits.max() : growth.limit();
     }
 
-    /** One searcher is enough: when it has a task, it calls for the next. */
+    /** Sees that one worker searches the queue. That is enough, since it calls for the next when it has a task. */
     @GuardedBy("lock")
     private void serveOneTask() {
         if (!signals.canHelp) {

@@ -100,7 +100,7 @@ final class Lifecycle {
             engine.closeQueue(call.tasks);
             lines.drainTo(call.tasks);
             waiting.wakeFirst();
-            // Before the interrupts, from which they would fail.
+            // Before the interrupts, so that endless tasks end as cancelled and not as failed.
             endless.cancelAll();
             for (Worker worker : engine.census().workers()) {
                 Thread thread = worker.thread;
@@ -164,7 +164,7 @@ final class Lifecycle {
         }
     }
 
-    /** Nobody gets the list, so nobody else could settle the futures in it. */
+    /** As {@link #shutdownNow}, but cancels the tasks that are futures, since no caller gets the list. Returns its size. */
     private int shutdownNowAndDrop() {
         List<Runnable> dropped = shutdownNow();
         for (Runnable task : dropped) {
@@ -183,6 +183,7 @@ final class Lifecycle {
         return isHandingBack() && handBacks.toList().stream().anyMatch(call -> call.failed);
     }
 
+    /** Takes a shutdown further: closes the queue once no timer waits, and finishes what an error cut short. */
     void tick() {
         // A shutdownNow in progress must get to the timers first, to hand them back.
         if (engine.isShutdown() && !isHandingBack()) {
@@ -216,10 +217,10 @@ final class Lifecycle {
     void terminate() {
         try {
             threadEnding();
-            // No tick comes after this to finish a shutdownNow that is about to fail.
+            // Waits for a shutdownNow in progress: if that fails, no tick will come to finish it.
             for (long start = System.nanoTime(); isHandingBack() && System.nanoTime() - start < GRACE_NANOS; ) {
                 finishFailedHandBack();
-                Thread.interrupted(); // That of shutdownNow would turn this wait into a spin.
+                Thread.interrupted(); // An interrupt from shutdownNow would turn this wait into a spin.
                 LockSupport.parkNanos(1_000_000);
             }
         } finally {

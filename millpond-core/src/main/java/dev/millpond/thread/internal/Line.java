@@ -21,7 +21,7 @@ final class Line extends Source {
     private static final int TURN_TASKS = 64;
     private static final long TURN_NANOS = 100_000;
 
-    /** A reading of the time costs as much as a tiny task, so it follows only the first of each so many. */
+    /** Reading the clock costs as much as a tiny task, so it is read only after tasks 1, 9, 17 and so on of a turn. */
     private static final int TASKS_PER_READING = 8;
 
     private static final VarHandle CELL = MethodHandles.arrayElementVarHandle(Object[].class);
@@ -205,7 +205,7 @@ final class Line extends Source {
             return null;
         }
         if (takenInTurn++ == 0) {
-            // A lone task is not worth the reading. The count is a hint, read without the monitor.
+            // A turn that begins with a lone task ends with it, and so needs no clock. The count is read as a hint.
             turnIsUp = next == batchCount && pendingCount == 0;
             turnStart = turnIsUp ? 0 : System.nanoTime();
         }

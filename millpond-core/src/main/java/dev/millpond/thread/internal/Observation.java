@@ -13,8 +13,10 @@ final class Observation {
     /** However busy the machine, a thread that wants a core gets one within this time. */
     private static final long LONGEST_WAIT_FOR_CORE = 1_000_000_000;
 
-    // Scores of sightings: the least that shows a habit, and the most, which bounds how long a habit is remembered.
-    private static final int HABIT = 3;
+    /** From this {@link #score} a task counts as computing. */
+    private static final int COMPUTING_SCORE = 3;
+
+    /** A task that stops computing goes on counting for at most this many ticks. */
     private static final int TOP_SCORE = 30;
 
     /** The worker's count of turns at the last tick. */
@@ -86,11 +88,11 @@ final class Observation {
     }
 
     /**
-     * Tells whether it is on a long task that has lately computed. CPU time shows that for native code, and sightings show
-     * it on a machine so busy that each thread gets little.
+     * Tells whether it is on a long task that has lately computed. Either sign will do: the score misses native code,
+     * and CPU time misleads on a machine so busy that each thread gets little.
      */
     boolean isOnLongComputation() {
-        return isOnLongTask() && (score >= HABIT || recentCpuNanos > COMPUTING_SHARE * recentNanos);
+        return isOnLongTask() && (score >= COMPUTING_SCORE || recentCpuNanos > COMPUTING_SHARE * recentNanos);
     }
 
     /** Tells whether it is blocked whatever its state says. One that waits for a class's initialiser is runnable. */

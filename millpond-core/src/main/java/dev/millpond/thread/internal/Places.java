@@ -8,8 +8,11 @@ import java.util.concurrent.atomic.AtomicLongArray;
  * Counts the places that tasks hold in a pool. Thread-safe.
  *
  * <p>A task takes a place by filling a cell of the queue, or by <em>joining</em> its key's line behind another task. The
- * <em>position</em> counts both. It holds the place until a worker has ended it, or until it is <em>freed</em> because the task
- * will never start. The cell of a line that goes back to the tail counts as freed at once. Every count only rises, so tasks held = position - ended by workers - freed.
+ * <em>position</em> is the number of places ever taken in either way. A task holds its place until a worker has ended it,
+ * or until the place is <em>freed</em> because the task will never start. When a line goes back to the tail, its new cell
+ * is no new task, and so counts as freed at once. Every count only rises, and:
+ *
+ * <pre>tasks held = position - ended by workers - freed</pre>
  */
 final class Places implements Job.Place {
     // Indexes into counts, 128 bytes apart: submitters write the first, and workers the second.
@@ -21,7 +24,7 @@ final class Places implements Job.Place {
     private final WaitingSubmitters waiting;
     private final Deadlines deadlines;
 
-    // Lower bounds, which spare submitters the cache lines that workers write.
+    // Old readings of counts that workers write. Submitters use these while they show room, and so miss the cache less.
     private volatile long leftLinesSeen;
     private volatile long noLongerWaitingSeen;
 
@@ -54,6 +57,7 @@ final class Places implements Job.Place {
         return noLongerWaitingSeen + capacity;
     }
 
+    /** Counts again the tasks that have left the queue or their line. */
     void lookAgain() {
         noLongerWaitingSeen = queue.head() + counts.get(LEFT_LINES);
     }

@@ -61,7 +61,7 @@ final class Reports {
     private int queued(Census census) {
         Limits limits = engine.limits();
         Places places = services.places();
-        // The first sum counts the cells of cancelled tasks too, and the second the tasks taken since the census.
+        // Both overstate: the first by the cells of cancelled tasks, the second by the tasks taken since the census.
         long waiting =
                 Math.min((long) queue.size() + places.inLines(), places.position() - places.freed() - census.taken());
         int size = (int) Math.max(0, Math.min(waiting, Integer.MAX_VALUE));

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * If a full heap cuts either short, the worker begins again with {@code advance}.
  */
 abstract class Source {
-    /** Draws the consequences of the last task's return. If it answers false, the worker no longer holds this source. */
+    /** Moves on from the last task, if any. Returns false if the worker no longer holds this source. */
     abstract boolean advance();
 
     /** Returns the next item to run, or null if that has just been cancelled. */

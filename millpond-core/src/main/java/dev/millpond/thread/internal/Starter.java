@@ -116,7 +116,10 @@ final class Starter {
         }
     }
 
-    /** A factory's threads inherit from its caller: a submitter's daemon status, or a crashed worker's thread-locals. */
+    /**
+     * Calls the user's factory on a new thread. Otherwise its threads would inherit a submitter's daemon status, or a
+     * crashed worker's thread-locals.
+     */
     private Thread runOnCleanThread(Runnable call) {
         Thread thread = cleanThread("millpond-" + pool + "-starter", call);
         thread.setContextClassLoader(classLoader);
@@ -130,6 +133,7 @@ final class Starter {
         return thread;
     }
 
+    /** All that a worker's thread does. If setting it up fails, the worker leaves, unless it holds a source. */
     private void live(Worker worker) {
         while (true) {
             try {

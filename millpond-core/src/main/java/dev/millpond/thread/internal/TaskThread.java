@@ -17,7 +17,7 @@ final class TaskThread {
     @GuardedBy("this")
     private boolean interruptSent;
 
-    /** One job's hold on the thread, from the moment when another thread ends that job. */
+    /** The right to interrupt the thread for one job that has been ended while it ran. It lasts until the thread leaves that job. */
     static final class Hold {
         /** Set before the job is ended, and cleared under that thread's monitor. */
         volatile @Nullable TaskThread holder;

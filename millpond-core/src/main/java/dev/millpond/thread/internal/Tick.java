@@ -7,7 +7,7 @@ import java.util.function.LongSupplier;
 
 /** The pool's upkeep, and its pace: urgent while tasks wait, usual while any run, and quiet otherwise. */
 final class Tick {
-    /** A tick looks at every worker. With a crowd of virtual ones, this much time for each keeps its share of a core low. */
+    /** A tick looks at every worker. So that it takes little of a core, ticks are this far apart for each virtual one. */
     private static final long NANOS_PER_VIRTUAL_WORKER = 5_000;
 
     private final PoolRuntime runtime;

@@ -141,7 +141,7 @@ final class Timers {
         }
     }
 
-    /** A worker may take it at once, and then waits for this monitor. */
+    /** Sets the state first, since a worker may take the timer at once and reads that without this monitor. */
     @GuardedBy("this")
     private void enqueue(Timer<?> timer) {
         timer.state = State.DUE;
@@ -156,7 +156,7 @@ final class Timers {
     /** Returns the nanoseconds until the alarm must look again. A timer that is added for before then rings it. */
     synchronized long planSleep() {
         nextLook = waiting.nextLook(now());
-        // Nobody rings when the last timer is cancelled.
+        // Never for long, since the thread must end after the last timer is cancelled, and nothing rings it then.
         return Math.max(0, Math.min(nextLook - now(), Watched.QUIET_TICK));
     }
 
@@ -164,7 +164,7 @@ final class Timers {
         return waiting.size() > 0;
     }
 
-    /** Has a tick close the queue, which was kept open for the timers. */
+    /** If a pool that is shut down has no waiting timer left, has a tick close the queue, which was kept open for them. */
     @GuardedBy("this")
     private void noteIfLast() {
         if (engine.isShutdown() && waiting.size() == 0) {
@@ -258,6 +258,7 @@ final class Timers {
         }
     }
 
+    /** Takes a timer out of wherever it is, and gives it one of the two final states. */
     @GuardedBy("this")
     private void decide(Timer<?> timer, State state) {
         if (timer.state == State.WAITING) {

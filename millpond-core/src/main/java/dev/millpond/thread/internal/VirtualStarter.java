@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Between tasks the worker has no thread, and the first that comes claims it. So a thread too many does no harm, and a
  * tick can start another whenever it is in doubt.
+ *
+ * <p>The {@link Engine} treats such workers differently in three ways. It orders none, but makes one where it would wake
+ * one. It wakes them in batches. And it asks no sizing policy, so that their limit is {@code maxThreads}.
  */
 final class VirtualStarter {
     private final String pool;

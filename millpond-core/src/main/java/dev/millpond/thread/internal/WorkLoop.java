@@ -21,7 +21,10 @@ final class WorkLoop extends Runner {
     /** Losses within this many turns of each other count as one run of collisions. */
     private static final int COLLISION_TURNS = 256;
 
-    /** With this many searchers it is rare that none is left. Counting every virtual thread that comes would slow each. */
+    /**
+     * A virtual worker counts itself as a searcher between tasks only while there are fewer than this. That is enough to
+     * keep submitters from taking the lock, and the shared count would slow every task if all did.
+     */
     private static final int VIRTUAL_SEARCHERS = PoolRuntime.CORES + 1;
 
     /** How long to stand back after catching up with a key's submitter. A wake-up would take as long. */

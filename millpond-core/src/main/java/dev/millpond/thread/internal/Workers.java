@@ -63,7 +63,7 @@ final class Workers {
         orders = 0;
     }
 
-    /** Tells whether there are orders, and no starting thread that will see to them. */
+    /** Tells whether there are orders, and no starting thread, which would start their threads too. */
     boolean hasUnattendedOrders() {
         return orders > 0 && starting.size() == 0;
     }

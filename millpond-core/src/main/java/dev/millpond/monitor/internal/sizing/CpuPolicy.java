@@ -20,8 +20,9 @@ public final class CpuPolicy implements BuiltInPolicy {
     private static final double GROW_BELOW = 1.5;
     private static final double CUT_ABOVE = 2.5;
 
-    // A burst of blocking tasks makes many workers runnable too, as they wake. Such a crowd is brief and uses little
-    // CPU.
+    // More computing workers than CUT_ABOVE are a crowd. It cuts the limit only if it lasts this long and uses this
+    // much
+    // of the cores, since a burst of blocking tasks also makes many workers runnable as they wake.
     private static final long CROWDED_NANOS = 150_000_000;
     private static final double CROWDED_USE = 0.05;
 
@@ -35,7 +36,7 @@ public final class CpuPolicy implements BuiltInPolicy {
     private final LongTasks longTasks = new LongTasks();
     private final CpuWindow recent = new CpuWindow();
 
-    /** Idle cores mean that tasks block only while others wait. Queues that are too brief to judge add up here. */
+    /** Only the intervals in which tasks waited, since idle cores prove nothing otherwise. Brief queues add up here. */
     private final CpuWindow queued = new CpuWindow();
 
     private @Nullable LoadSample previous;

@@ -5,10 +5,10 @@ import dev.millpond.monitor.LoadSample;
 /**
  * Makes room beside workers that have been on one task for 100 ms, since they may be waiting for a queued one.
  *
- * <p>Those that block cost no core, and all are replaced. Those that compute are replaced until four for each core run.
- * Nothing that can be measured tells a computation from a task that spins for a queued one, except that a computation
- * ends. So the bound gives way a step when all of them have used some CPU time and none has ended. That time doubles with
- * each step, so very long computations get few extra workers. It is CPU time, so that a busy machine changes nothing.
+ * <p>Those that block use no core, so each is replaced. Those that compute are replaced only until four for each core run:
+ * the <em>bound</em>. But a task that spins for a queued one looks like a computation that never ends. So when each has
+ * used 6 s of CPU time and none has ended, the bound rises by two for each core. That time doubles with each rise, so very
+ * long computations get few extra workers. It is CPU time, so that a busy machine changes nothing.
  */
 final class LongTasks {
     private static final int COMPUTING_PER_CORE = 4;
@@ -18,7 +18,7 @@ final class LongTasks {
     /** Workers that may compute beyond the bound. One goes with each long task that ends. */
     private int rescuers;
 
-    /** Kept while there are long tasks or a queue, so that a steady load of them stops calling for rescuers. */
+    /** The CPU time of each before the next rise. Reset only when the load ends, so that a steady one gets few rises. */
     private double patienceNanos = FIRST_PATIENCE_NANOS;
 
     private long cpuAtProgress;
