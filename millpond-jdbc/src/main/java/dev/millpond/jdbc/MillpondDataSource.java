@@ -148,11 +148,11 @@ public non-sealed class MillpondDataSource extends LegacyProperties implements D
 
     private void startRouter(ConnectionSpec spec, boolean suspended) throws SQLException {
         ConnectionPool before = pool;
-        Router started = new Router(poolSpec(spec), spec, getInitializationFailTimeout(), suspended, freshness, before);
+        Router started = new Router(
+                poolSpec(spec), spec, getInitializationFailTimeout(), suspended, freshness, before, standby.timers());
         if (before != null) {
             standby.takeBack(before.control());
         }
-        standby.handOver(started);
         router = started;
         lendFrom(null);
     }

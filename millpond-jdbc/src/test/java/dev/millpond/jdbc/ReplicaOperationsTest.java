@@ -164,12 +164,6 @@ class ReplicaOperationsTest extends ReplicaTestBase {
 
         pool.setReplicas(List.of(url(first.port())));
         awaitMoreReads(pool, first.port());
-        // While the timers move from the plain pool to the router, borrows are not timed.
-        assertNoRequestFailed();
-        long untimed = pool.stats().borrows() - timed.get();
-        assertThat(untimed).isNotNegative();
-        done.set(false);
-        startLoad(pool);
         Connection unbound = pool.getConnection();
         Connection onRemoved = reader(pool);
         onRemoved.setAutoCommit(false);
@@ -195,7 +189,7 @@ class ReplicaOperationsTest extends ReplicaTestBase {
         awaitMoreReads(pool, first.port());
         assertNoRequestFailed();
         eventually(() -> pool.stats().borrows() >= timed.get() && pool.stats().inUse() == 0);
-        assertThat(pool.stats().borrows()).isEqualTo(timed.get() + untimed);
+        assertThat(pool.stats().borrows()).isEqualTo(timed.get());
         assertThat(events).doesNotContain("shop closed", "shop DOWN");
 
         pool.close();

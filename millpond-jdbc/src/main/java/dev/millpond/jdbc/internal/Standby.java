@@ -44,10 +44,14 @@ public final class Standby implements InnerControl {
         timers.forEach(pool::addTimer);
     }
 
-    /** Takes the listeners and timers from a pool that a router has replaced. */
+    /** Returns the timers, for a router. */
+    public List<BorrowTimer> timers() {
+        return List.copyOf(timers);
+    }
+
+    /** Takes the listeners from a pool that a router has replaced. It keeps the timers, since it still lends. */
     public void takeBack(PoolControl pool) {
         listeners.forEach(pool::removeListener);
-        timers.forEach(pool::removeTimer);
     }
 
     /** Forgets the listeners and timers of a pool that is closing. */

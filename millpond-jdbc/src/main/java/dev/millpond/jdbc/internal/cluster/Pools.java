@@ -48,7 +48,7 @@ final class Pools {
     private final Map<Server, String> homes = new HashMap<>();
 
     @GuardedBy("this")
-    private final List<BorrowTimer> timers = new ArrayList<>();
+    private final List<BorrowTimer> timers;
 
     @GuardedBy("this")
     private boolean suspended;
@@ -60,7 +60,8 @@ final class Pools {
     private final Map<String, Long> goneResets = new HashMap<>();
     private final Map<String, Long> goneReplacements = new HashMap<>();
 
-    Pools(PoolRuntime runtime, boolean suspended, Consumer<Server> whenClosed) {
+    Pools(PoolRuntime runtime, boolean suspended, List<BorrowTimer> timers, Consumer<Server> whenClosed) {
+        this.timers = new ArrayList<>(timers);
         this.runtime = runtime;
         this.suspended = suspended;
         this.whenClosed = whenClosed;
@@ -72,6 +73,11 @@ final class Pools {
 
     synchronized List<Server> all() {
         return Stream.concat(listed.stream(), leaving.keySet().stream()).toList();
+    }
+
+    /** Begins with a pool that is in service already, and has the timers. */
+    synchronized void adopt(Server plain) {
+        listed = List.of(plain);
     }
 
     /** Sets the pools in service. New ones come suspended. */

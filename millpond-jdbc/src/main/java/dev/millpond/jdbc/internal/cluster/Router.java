@@ -63,6 +63,7 @@ public final class Router implements InnerControl {
      * Starts a pool for each server.
      *
      * @param plain the data source's pool so far, which is closed when its borrowers are done
+     * @param timers those that the plain pool has already
      * @throws IllegalArgumentException if the spec cannot be routed
      * @throws SQLException if no driver takes a URL
      */
@@ -72,9 +73,10 @@ public final class Router implements InnerControl {
             long initializationFailTimeout,
             boolean suspended,
             Freshness freshness,
-            @Nullable ConnectionPool plain)
+            @Nullable ConnectionPool plain,
+            List<BorrowTimer> timers)
             throws SQLException {
-        this(poolSpec, spec, initializationFailTimeout, suspended, freshness, plain, true);
+        this(poolSpec, spec, initializationFailTimeout, suspended, freshness, plain, timers, true);
     }
 
     private Router(
@@ -84,6 +86,7 @@ public final class Router implements InnerControl {
             boolean suspended,
             Freshness freshness,
             @Nullable ConnectionPool plain,
+            List<BorrowTimer> timers,
             boolean logs)
             throws SQLException {
         this.freshness = freshness;
@@ -92,12 +95,12 @@ public final class Router implements InnerControl {
         this.runtime = new PoolRuntime(poolSpec, "dev.millpond.jdbc", null);
         this.cluster = new Cluster(runtime, freshness, logs);
         this.maker = new ServerMaker(poolSpec, initializationFailTimeout, runtime, cluster);
-        this.pools = new Pools(runtime, suspended, cluster::forget);
+        this.pools = new Pools(runtime, suspended, timers, cluster::forget);
         this.dispatcher = new Dispatcher(poolSpec.name(), cluster, runtime.clock(), initializationFailTimeout);
         this.watch = runtime.watch(runtime.events(), this::tick);
         List<Server> servers = maker.serversFor(spec, List.of());
         if (plain != null) {
-            pools.list(List.of(maker.adopt(plain)));
+            pools.adopt(maker.adopt(plain));
         }
         use(servers, spec);
         watch.start();
@@ -124,7 +127,7 @@ public final class Router implements InnerControl {
      */
     public static List<ServerStats> survey(ConnectionSpec spec) throws SQLException, InterruptedException {
         PoolSpec poolSpec = new PoolSpec("check", spec.settings(), MonotonicClock.SYSTEM, null, List.of(), null);
-        Router router = new Router(poolSpec, spec, -1, true, new Freshness(), null, false);
+        Router router = new Router(poolSpec, spec, -1, true, new Freshness(), null, List.of(), false);
         Cluster cluster = router.cluster;
         long limit = spec.settings().nanos(PoolSettings.ACQUIRE_TIMEOUT) / 2;
         try {
