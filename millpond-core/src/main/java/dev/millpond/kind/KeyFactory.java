@@ -4,6 +4,7 @@ import dev.millpond.config.Settings;
 import dev.millpond.pool.RemoteFactory;
 import dev.millpond.pool.ResourceFactory;
 import dev.millpond.pool.internal.slot.Capabilities;
+import dev.millpond.pool.internal.slot.UserFactory;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Each resource stays in the care of the factory that made it. A keyed pool forgets a key without notice, so a factory that is
  * {@link AutoCloseable} is closed whenever it has no resource left.
  */
-class KeyFactory<T> implements RemoteFactory<T> {
+final class KeyFactory<T> implements RemoteFactory<T>, Capabilities.Wrapper<T> {
     private final ResourceKind<T> kind;
     private final Supplier<Settings> settings;
     private final ClassLoader loader;
@@ -39,13 +40,6 @@ class KeyFactory<T> implements RemoteFactory<T> {
         Maker(Settings settings, ResourceFactory<T> factory) {
             this.settings = settings;
             this.factory = factory;
-        }
-    }
-
-    /** Lets the class of an item decide which calls the pool can skip. */
-    static final class OfItems<T> extends KeyFactory<T> implements Capabilities.OfItems {
-        OfItems(ResourceKind<T> kind, Supplier<Settings> settings, ClassLoader loader) {
-            super(kind, settings, loader);
         }
     }
 
@@ -122,6 +116,11 @@ class KeyFactory<T> implements RemoteFactory<T> {
             maker.made.remove(resource);
             endUse(maker);
         }
+    }
+
+    @Override
+    public Capabilities capabilitiesOf(T resource) {
+        return new UserFactory<>(of(resource)).capabilitiesOf(resource);
     }
 
     @Override

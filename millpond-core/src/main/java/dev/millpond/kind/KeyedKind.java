@@ -8,12 +8,9 @@ import dev.millpond.config.Settings;
 import dev.millpond.config.SettingsException;
 import dev.millpond.pool.KeyedPool;
 import dev.millpond.pool.KeyedPoolSettings;
-import dev.millpond.pool.ResourceFactory;
-import dev.millpond.pool.internal.slot.Capabilities;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -92,7 +89,6 @@ public final class KeyedKind<T> implements PoolKind {
         private final ClassLoader loader;
         private final KeyPlace place;
         private final Class<?> resourceType;
-        private final boolean ofItems;
         private final KeyedPool<String, T> pool;
 
         /** Each key's factory reads this before it creates a resource. */
@@ -103,9 +99,6 @@ public final class KeyedKind<T> implements PoolKind {
             this.settings = first;
             this.place = KeyPlace.of(first.get(KEYED_BY), kind.ownSettings());
             this.resourceType = kind.resourceType(first, loader);
-            ResourceFactory<T> sample = kind.factory(first, loader);
-            this.ofItems = sample instanceof Capabilities.OfItems;
-            ResourceKind.dispose(sample);
             this.pool = KeyedPool.<String, T>builder(this::factoryOf)
                     .name(name)
                     .settings(first.only(KeyedPoolSettings.ALL))
@@ -115,8 +108,7 @@ public final class KeyedKind<T> implements PoolKind {
         private KeyFactory<T> factoryOf(String key) {
             KeyPlace.checkShowable(key);
             kind.checkRules(place.fill(settings, key), loader); // Or the borrower of an unfit key would wait in vain.
-            Supplier<Settings> own = () -> place.fill(settings, key);
-            return ofItems ? new KeyFactory.OfItems<>(kind, own, loader) : new KeyFactory<>(kind, own, loader);
+            return new KeyFactory<>(kind, () -> place.fill(settings, key), loader);
         }
 
         @Override

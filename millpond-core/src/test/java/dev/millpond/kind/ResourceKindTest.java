@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 
 import dev.millpond.config.Setting;
 import dev.millpond.config.Settings;
+import dev.millpond.pool.KeyedPool;
 import dev.millpond.pool.Lease;
 import dev.millpond.pool.Pool;
 import dev.millpond.pool.PoolSettings;
@@ -121,6 +122,25 @@ class ResourceKindTest {
         try (RunningPool running = plain.start("p", Settings.defaults(), LOADER)) {
             Pool<?> pool = (Pool<?>) running.pool();
             pool.acquire().close();
+
+            assertThat(Invariants.takesFastPath(pool)).isTrue();
+        }
+    }
+
+    @Test
+    void aKeyedPoolFromAFileSkipsTheCallsThatItsFactoryLacks() throws Exception {
+        Setting<String> host = Setting.text("host", "Where.");
+        PoolKind keyed = new KeyedKind<>(new ResourceKind<>("plain", Object.class, List.of(host)) {
+            @Override
+            protected ResourceFactory<Object> factory(Settings settings, ClassLoader loader) {
+                return Object::new;
+            }
+        });
+        Settings settings = Settings.defaults().with(host, "any").with(KeyedKind.KEYED_BY, "host");
+        try (RunningPool running = keyed.start("p", settings, LOADER)) {
+            @SuppressWarnings("unchecked")
+            KeyedPool<String, ?> pool = (KeyedPool<String, ?>) running.pool();
+            pool.acquire("a").close();
 
             assertThat(Invariants.takesFastPath(pool)).isTrue();
         }

@@ -25,7 +25,7 @@ import java.util.function.Function;
  * Engine             the lock
  *   Partitions       settle(), and the CallQueue; KeyedPartitions adds the Budget
  *     Partition      a plain pool, or one key; gives orders to its parts:
- *       Waiters, Shedding, Inventory, Supply, Sizer, Renewal, SlotUpkeep, Pace
+ *       Status, Admission, Waiters, Inventory, Supply, Watchdog, Sizer, Renewal, SlotUpkeep, Pace
  * </pre>
  *
  * @param <T> the resource

@@ -8,7 +8,7 @@ import java.util.Objects;
 import java.util.function.Supplier;
 
 /** Pools items that look after themselves. */
-public final class ItemFactory<T extends PoolItem> implements ResourceFactory<T>, Capabilities.OfItems {
+public final class ItemFactory<T extends PoolItem> implements ResourceFactory<T>, Capabilities.Wrapper<T> {
     private final Supplier<T> constructor;
     private final Map<String, String> settings;
 
@@ -30,6 +30,11 @@ public final class ItemFactory<T extends PoolItem> implements ResourceFactory<T>
                 throw failure;
             }
         }
+    }
+
+    @Override
+    public Capabilities capabilitiesOf(T item) {
+        return Capabilities.ofItem(item);
     }
 
     @Override

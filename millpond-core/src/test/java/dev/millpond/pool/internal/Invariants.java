@@ -22,7 +22,7 @@ public final class Invariants {
     }
 
     /** Tells whether a plain pool's next borrow would be one compare-and-set. */
-    public static boolean takesFastPath(Pool<?> pool) {
+    public static boolean takesFastPath(Object pool) {
         return ((PoolOperations<?>) pool).engine.ask((state, now) -> StateInvariants.takesFastPath(state));
     }
 }

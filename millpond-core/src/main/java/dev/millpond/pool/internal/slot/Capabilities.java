@@ -9,9 +9,11 @@ import dev.millpond.pool.ResourceFactory;
  *
  * @param screens whether user code runs just before each lending
  */
-public record Capabilities(boolean validates, boolean resets, boolean repairs, boolean screens) {
-    /** Marks a factory that passes every call on to a {@link PoolItem}, whose class then decides. */
-    public interface OfItems {}
+public record Capabilities(boolean validates, boolean resets, boolean repairs, boolean screens, boolean hasHandles) {
+    /** A factory that overrides everything only to pass it on, and so must say what really happens. */
+    public interface Wrapper<T> {
+        Capabilities capabilitiesOf(T resource);
+    }
 
     static Capabilities ofFactory(Object factory) {
         return new Capabilities(
@@ -19,15 +21,17 @@ public record Capabilities(boolean validates, boolean resets, boolean repairs, b
                 overrides(factory, "reset", Object.class),
                 overrides(factory, "repair", Object.class),
                 overrides(factory, "onLend", Object.class)
-                        || (factory instanceof RemoteFactory && overrides(factory, "isLendable", Object.class)));
+                        || (factory instanceof RemoteFactory && overrides(factory, "isLendable", Object.class)),
+                factory instanceof RemoteFactory);
     }
 
-    static Capabilities ofItem(Object item) {
+    public static Capabilities ofItem(Object item) {
         return new Capabilities(
                 overrides(item, "isHealthy"),
                 overrides(item, "reset"),
                 overrides(item, "repair"),
-                overrides(item, "onLend"));
+                overrides(item, "onLend"),
+                false);
     }
 
     static boolean overrides(Object user, String method, Class<?>... parameters) {

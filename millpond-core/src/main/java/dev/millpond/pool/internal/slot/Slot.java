@@ -90,7 +90,7 @@ public abstract class Slot<T> extends SlotState {
         this.resets = can.resets();
         this.screens = can.screens();
         this.validates = can.validates();
-        this.hasHandles = factory.remote != null;
+        this.hasHandles = can.hasHandles();
         this.factory = factory;
         this.freshAt = now;
         this.seenActivity = NO_ACTIVITY;

@@ -30,8 +30,11 @@ public final class UserFactory<T> {
         this.watchesLogin = remote != null && Capabilities.overrides(user, "hasNewLogin");
     }
 
+    @SuppressWarnings("unchecked")
     public Capabilities capabilitiesOf(T resource) {
-        return user instanceof Capabilities.OfItems ? Capabilities.ofItem(resource) : capabilities;
+        return user instanceof Capabilities.Wrapper<?> wrapper
+                ? ((Capabilities.Wrapper<T>) wrapper).capabilitiesOf(resource)
+                : capabilities;
     }
 
     public boolean isStopgap(T resource) {
