@@ -58,6 +58,8 @@ public final class PoolThreads implements Executor {
      */
     public static Thread daemon(String name, Runnable job) {
         Thread thread = new Thread(null, job, name, 0, false);
+        // On newer JDKs, a thread that inherits no thread-local values does not inherit this either.
+        thread.setContextClassLoader(Thread.currentThread().getContextClassLoader());
         thread.setDaemon(true);
         return thread;
     }
