@@ -34,7 +34,9 @@ class PostgresCachesTest extends CountedPoolTestBase {
                 "CREATE SCHEMA south",
                 "CREATE TYPE public.mood AS ENUM ('calm')",
                 "CREATE TYPE north.mood AS ENUM ('calm')",
-                "CREATE TYPE south.mood AS ENUM ('calm')");
+                "CREATE TYPE south.mood AS ENUM ('calm')",
+                "CREATE TYPE north.code AS ENUM ('(1)')",
+                "CREATE TYPE south.code AS (number int)");
         create(CARELESS, "CREATE FUNCTION tenant() RETURNS text IMMUTABLE RETURN current_setting('app.tenant', true)");
     }
 
@@ -208,6 +210,37 @@ class PostgresCachesTest extends CountedPoolTestBase {
             }
         }
         useMood(pool, none());
+    }
+
+    /** Returns what the driver makes of a value, and whether it can be sent back. */
+    private static String describe(MillpondDataSource pool, String schema, String value) throws SQLException {
+        try (Connection connection = pool.getConnection(none().withSchema(schema));
+                ResultSet rows =
+                        connection.createStatement().executeQuery("SELECT " + value + ", ARRAY[" + value + "]");
+                PreparedStatement back = connection.prepareStatement("SELECT ? = ARRAY[" + value + "]")) {
+            rows.next();
+            back.setArray(1, rows.getArray(2));
+            back.execute();
+            return rows.getMetaData().getColumnTypeName(1) + " "
+                    + rows.getObject(1).getClass().getSimpleName();
+        }
+    }
+
+    @Test
+    void aValuesTypeIsNamedByItsReadersSchema() throws SQLException {
+        MillpondDataSource pool = poolOn(PLAIN);
+
+        assertThat(describe(pool, "north", "'calm'::north.mood")).isEqualTo("mood String");
+        assertThat(describe(pool, "south", "'calm'::north.mood")).isEqualTo("\"north\".\"mood\" String");
+        assertThat(describe(pool, "north", "'calm'::north.mood")).isEqualTo("mood String");
+    }
+
+    @Test
+    void aValueHasTheClassOfItsOwnSchemasType() throws SQLException {
+        MillpondDataSource pool = poolOn(PLAIN);
+
+        assertThat(describe(pool, "south", "'(1)'::code")).isEqualTo("code PGobject");
+        assertThat(describe(pool, "north", "'(1)'::code")).isEqualTo("code String");
     }
 
     @Test

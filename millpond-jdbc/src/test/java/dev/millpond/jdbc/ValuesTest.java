@@ -180,14 +180,35 @@ class ValuesTest extends PoolTestBase {
         String type = newEnum();
         Array array = firstRow(pool, "SELECT '{red}'::" + type + "[]", rows -> rows.getArray(1));
         ResultSetMetaData columns = firstRow(pool, "SELECT 'red'::" + type, ResultSet::getMetaData);
+        ParameterMetaData parameters = borrowing(
+                pool,
+                connection -> connection.prepareStatement("SELECT ?::" + type).getParameterMetaData());
         execute(pool, "SET search_path = pg_catalog");
 
         assertSendsNothing(Db.POSTGRES, pool, next -> {
             assertThat(array.getArray()).isEqualTo(new String[] {"red"});
             assertThat(array.getBaseType()).isEqualTo(Types.VARCHAR);
-            assertThat(column(array.getResultSet(), 2)).containsExactly("red");
+            ResultSet rows = array.getResultSet();
+            rows.next();
+            assertThat(rows.getObject(2)).isEqualTo("red");
+            assertThat(rows.getMetaData().getColumnTypeName(2)).isEqualTo(type);
             assertThat(columns.getColumnTypeName(1)).isEqualTo(type);
+            assertThat(parameters.getParameterTypeName(1)).isEqualTo(type);
+            callEveryGetter(ResultSetMetaData.class, rows.getMetaData());
+            callEveryGetter(ParameterMetaData.class, parameters);
             return callEveryGetter(ResultSetMetaData.class, columns);
+        });
+    }
+
+    @Test
+    void rowsOfMetadataDescribeTheirColumnsAfterTheBorrow() throws Exception {
+        MillpondDataSource pool = pool(Db.POSTGRES);
+        ResultSet schemas =
+                borrowing(pool, connection -> connection.getMetaData().getSchemas());
+
+        assertSendsNothing(Db.POSTGRES, pool, next -> {
+            assertThat(schemas.getMetaData().getColumnType(1)).isEqualTo(Types.VARCHAR);
+            return callEveryGetter(ResultSetMetaData.class, schemas.getMetaData());
         });
     }
 

@@ -1,5 +1,6 @@
 package dev.millpond.jdbc.internal.handle;
 
+import dev.millpond.jdbc.internal.vendor.PostgresValueTypes;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
@@ -18,9 +19,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Makes pgjdbc's arrays and metadata safe to hand out as they are, since programs cast them and keep them.
  *
- * <p>They reach the session in two ways. They look types up in the catalog, which is done here in advance, and which the
- * driver then remembers for the life of the connection. And they make statements on the connection in their protected field
- * {@code connection}, which is replaced here with a view whose statements are guarded.
+ * <p>They reach the session through their field {@code connection}, which is replaced here with a view. Its statements are
+ * guarded. Its types are looked up in the catalog in advance, and then remembered.
  */
 final class PostgresValues {
     /** Made at first use, since handles have no initialisers. Two threads may each make one. */
@@ -31,24 +31,18 @@ final class PostgresValues {
     /** Tells whether the value is one of these and is now safe. If not, it needs a handle. */
     static boolean secure(ConnectionHandle loan, Object value) {
         String name = value.getClass().getName();
-        boolean parameters = name.equals("org.postgresql.jdbc.PgParameterMetaData");
-        boolean known = parameters
-                || name.equals("org.postgresql.jdbc.PgArray")
-                || name.equals("org.postgresql.jdbc.PgResultSetMetaData");
+        boolean known = name.equals("org.postgresql.jdbc.PgArray")
+                || name.equals("org.postgresql.jdbc.PgResultSetMetaData")
+                || name.equals("org.postgresql.jdbc.PgParameterMetaData");
         if (!known) {
             return false;
         }
         if (!loan.tryEnter()) {
-            return value instanceof ResultSetMetaData && secureLate(loan, value);
+            // Only loaded rows still give metadata. Their types are built in, or came with their array's view.
+            return value instanceof ResultSetMetaData && replaceConnection(loan, value, false);
         }
         try {
-            if (parameters) {
-                lookUpTypes((ParameterMetaData) value);
-                return true;
-            }
             return replaceConnection(loan, value, true);
-        } catch (SQLException | IllegalAccessException | RuntimeException failure) {
-            return false; // The borrower may never need what failed, and meets the failure if it does.
         } catch (Error failure) {
             loan.unjudgedFailures++;
             loan.noteFailure(failure);
@@ -58,32 +52,39 @@ final class PostgresValues {
         }
     }
 
-    /** After the borrow, only an array's rows still give metadata, and their types have been looked up with the array's. */
-    private static boolean secureLate(ConnectionHandle loan, Object columns) {
+    private static boolean replaceConnection(ConnectionHandle loan, Object value, boolean hasSession) {
         try {
-            return replaceConnection(loan, columns, false);
+            Field field = connectionField(value.getClass());
+            if (field == null || !(field.get(value) instanceof Connection connection)) {
+                return false;
+            }
+            if (connection instanceof Proxy && Proxy.getInvocationHandler(connection) instanceof View) {
+                return true; // A result set gives the same metadata for each row.
+            }
+            View view = new View(loan, connection, field.getType());
+            field.set(value, view.asConnection);
+            try {
+                if (hasSession) {
+                    lookUpTypes(value, view);
+                }
+                return true;
+            } catch (Throwable failure) {
+                field.set(value, connection); // Or it would pass for safe when it is handed out again.
+                throw failure;
+            }
         } catch (SQLException | IllegalAccessException | RuntimeException failure) {
-            return false;
+            return false; // The borrower may never need what failed, and meets the failure if it does.
         }
     }
 
-    private static boolean replaceConnection(ConnectionHandle loan, Object value, boolean hasSession)
-            throws SQLException, IllegalAccessException {
-        Field field = connectionField(value.getClass());
-        if (field == null || !(field.get(value) instanceof Connection connection)) {
-            return false;
-        }
-        if (connection instanceof Proxy && Proxy.getInvocationHandler(connection) instanceof View) {
-            return true; // A result set gives the same metadata for each row.
-        }
-        boolean rowsAreLoaded = false;
+    private static void lookUpTypes(Object value, View view) throws SQLException {
         if (value instanceof Array array) {
-            rowsAreLoaded = lookUpTypes(array);
-        } else if (hasSession) {
-            lookUpTypes((ResultSetMetaData) value);
+            view.rowsAreLoaded = lookUpTypes(array);
+        } else if (value instanceof ResultSetMetaData columns) {
+            lookUpTypes(columns);
+        } else {
+            lookUpTypes((ParameterMetaData) value);
         }
-        field.set(value, proxy(new View(loan, connection, rowsAreLoaded), field.getType()));
-        return true;
     }
 
     /** Returns whether the array's rows, too, can be read without the session. */
@@ -138,19 +139,33 @@ final class PostgresValues {
         return Proxy.newProxyInstance(types[0].getClassLoader(), types, handler);
     }
 
-    /** The driver's connection, or a statement of it, as a value sees it. */
-    private record View(ConnectionHandle loan, Object target, boolean rowsAreLoaded) implements InvocationHandler {
+    /** The driver's connection and its statements, as one value sees them. */
+    private static final class View implements InvocationHandler {
+        private final ConnectionHandle loan;
+        private final Connection connection;
+        private final PostgresValueTypes types = new PostgresValueTypes();
+        final Object asConnection;
+
+        /** Set before the value is handed out. */
+        boolean rowsAreLoaded;
+
+        View(ConnectionHandle loan, Connection connection, Class<?> driversInterface) {
+            this.loan = loan;
+            this.connection = connection;
+            this.asConnection = proxy(this, driversInterface);
+        }
+
         @Override
         public @Nullable Object invoke(Object proxy, Method method, Object[] arguments) throws Throwable {
+            Object result = pass(connection, method, arguments);
             return switch (method.getName()) {
-                case "createStatement" -> statement((Statement) pass(method, arguments));
-                case "createDriverResultSet" -> new LooseRows(loan, (ResultSet) pass(method, arguments), rowsAreLoaded);
-                case "executeQuery" -> queryColumns((Statement) target, (String) arguments[0]);
-                default -> pass(method, arguments);
+                case "createStatement" -> guard((Statement) result);
+                case "getTypeInfo" -> types.inFrontOf(result, method.getReturnType());
+                default -> result;
             };
         }
 
-        private Object pass(Method method, Object[] arguments) throws Throwable {
+        private static Object pass(Object target, Method method, Object[] arguments) throws Throwable {
             try {
                 return method.invoke(target, arguments);
             } catch (InvocationTargetException e) {
@@ -158,11 +173,28 @@ final class PostgresValues {
             }
         }
 
-        private Object statement(Statement statement) throws ClassNotFoundException {
+        private Object guard(Statement statement) throws ClassNotFoundException {
             ClassLoader driver = statement.getClass().getClassLoader();
             return proxy(
-                    new View(loan, statement, rowsAreLoaded),
+                    (proxy, method, arguments) -> switch (method.getName()) {
+                        case "createDriverResultSet" -> {
+                            types.describe((Object[]) arguments[0]);
+                            yield arraysRows((ResultSet) pass(statement, method, arguments));
+                        }
+                        case "executeQuery" -> queryColumns(statement, (String) arguments[0]);
+                        default -> pass(statement, method, arguments);
+                    },
                     Class.forName("org.postgresql.core.BaseStatement", false, driver));
+        }
+
+        /** Rows that outlast the borrow have the array's types, so their metadata shares its view. */
+        private ResultSet arraysRows(ResultSet rows) throws SQLException, IllegalAccessException {
+            ResultSetMetaData columns = rows.getMetaData();
+            Field field = connectionField(columns.getClass());
+            if (rowsAreLoaded && field != null) {
+                field.set(columns, asConnection);
+            }
+            return new LooseRows(loan, rows, rowsAreLoaded);
         }
 
         /** The metadata asks the catalog for its columns' tables, nullability and defaults. */
