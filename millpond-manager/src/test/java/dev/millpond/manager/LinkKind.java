@@ -3,12 +3,14 @@ package dev.millpond.manager;
 import dev.millpond.config.Setting;
 import dev.millpond.config.Settings;
 import dev.millpond.kind.ResourceKind;
+import dev.millpond.pool.PoolSettings;
 import dev.millpond.pool.ResourceFactory;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.Consumer;
 
 /** A kind as a user would add one. The address says how its links behave. */
 public final class LinkKind extends ResourceKind<LinkKind.Link> {
@@ -66,6 +68,15 @@ public final class LinkKind extends ResourceKind<LinkKind.Link> {
             }
             return new Link(address + settings.get(path));
         };
+    }
+
+    @Override
+    public void survey(Settings settings, ClassLoader loader, Consumer<String> findings) throws Exception {
+        if (settings.get(ADDRESS).equals("timed")) {
+            findings.accept("has " + settings.get(PoolSettings.ACQUIRE_TIMEOUT).toSeconds() + " s, a ping "
+                    + settings.get(PoolSettings.VALIDATION_TIMEOUT).toSeconds() + " s");
+        }
+        super.survey(settings, loader, findings);
     }
 
     /** Asked when a pool starts or changes but not when settings are checked, so it can fail as late as possible. */

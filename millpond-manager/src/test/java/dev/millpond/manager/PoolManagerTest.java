@@ -126,6 +126,13 @@ class PoolManagerTest {
     }
 
     @Test
+    void aKindLearnsAProbesLimitFromItsSettings() throws Exception {
+        PoolConfig config = pools("p: { type: link, address: timed, acquire-timeout: 1h, validation-timeout: 1h }");
+
+        assertThat(config.probe(Duration.ofMinutes(1)).get(0).findings()).containsExactly("has 60 s, a ping 20 s");
+    }
+
+    @Test
     void aHungProbeEndsAtItsLimit() throws Exception {
         assertThat(pools("p: { type: link, address: hung }").probe(Duration.ofMillis(20)))
                 .extracting(ProbeResult::fault)

@@ -224,35 +224,25 @@ class ReplicasTest {
         }
     }
 
-    /** The driver's own limit is longer than any that the manager waits for. */
-    private static PoolConfig behind(FaultProxy replica, String acquireTimeout) {
-        return Configs.pools(
-                "db: { type: jdbc, username: shop, password: hunter2, url: '%s', replicas: ['%s?socketTimeout=3600&sslmode=disable'], acquire-timeout: %s }"
-                        .formatted(primary.jdbcUrl(), primary.jdbcUrl(replica.port()), acquireTimeout));
-    }
-
+    /** Calls the kind itself, since the manager's limit would make a slow primary fail the test. */
     @Test
-    void aSilentReplicaIsReportedAsDownWithinTheProbesLimit() throws Exception {
-        try (FaultProxy silent = FaultProxy.to(second.port())) {
-            silent.silence();
-
-            ProbeResult result =
-                    behind(silent, "1h").probe(Duration.ofSeconds(4)).get(0);
-
-            assertThat(result.fault()).isEmpty();
-            assertThat(result.findings().get(1)).startsWith(name(silent.port()) + " unknown, down");
-        }
-    }
-
-    @Test
-    void aRefusedReloadNamesASilentReplicaAndLogsNoServerAsServing() throws Exception {
+    void aSilentReplicaIsDownAfterHalfOfAcquireTimeoutAndNoServerIsLoggedAsServing() throws Exception {
         try (FaultProxy silent = FaultProxy.to(second.port());
-                PoolManager manager = PoolManager.start(db(primary.port()));
                 LogCapture log = new LogCapture("dev.millpond.jdbc")) {
             silent.silence();
+            // No other limit ends the wait for the replica.
+            PoolDefinition db = Configs.pools(
+                            "db: { type: jdbc, username: shop, password: hunter2, url: '%s', replicas: ['%s?socketTimeout=3600&sslmode=disable'], acquire-timeout: 20ms, validation-timeout: 1h }"
+                                    .formatted(primary.jdbcUrl(), primary.jdbcUrl(silent.port())))
+                    .pools()
+                    .get(0);
+            List<String> findings = new ArrayList<>();
 
-            assertThatThrownBy(() -> manager.reload(behind(silent, "4s")))
-                    .hasMessageContaining(name(silent.port()) + ": it has been silent");
+            db.kind.survey(db.settings(), db.loader, findings::add);
+
+            assertThat(findings.get(1)).startsWith(name(silent.port()) + " unknown, down");
+            assertThatThrownBy(() -> db.kind.probe(db.settings(), db.loader))
+                    .hasMessageContainingAll(name(silent.port()) + ": it has been silent", "10 ms");
             assertThat(log.text()).doesNotContain("serves as");
         }
     }
