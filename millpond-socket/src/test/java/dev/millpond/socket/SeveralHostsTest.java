@@ -232,6 +232,7 @@ class SeveralHostsTest {
         RemoteFactory<PooledSocket> factory = sockets(a.port(), b.port())
                 .handshake(socket -> answers.acquire(portOf(socket) == a.port() ? 1 : 0))
                 .factory();
+        soon(SeveralHostsTest::noAttemptRuns); // One from an earlier test would log too.
         Logger log = Logger.getLogger("dev.millpond");
         List<String> lines = new CopyOnWriteArrayList<>();
         log.setFilter(line -> !lines.add(line.getMessage()));
