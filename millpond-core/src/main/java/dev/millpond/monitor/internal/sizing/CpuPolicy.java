@@ -21,8 +21,7 @@ public final class CpuPolicy implements BuiltInPolicy {
     private static final double CUT_ABOVE = 2.5;
 
     // More computing workers than CUT_ABOVE are a crowd. It cuts the limit only if it lasts this long and uses this
-    // much
-    // of the cores, since a burst of blocking tasks also makes many workers runnable as they wake.
+    // share of the cores, since a burst of blocking tasks also makes many workers runnable as they wake.
     private static final long CROWDED_NANOS = 150_000_000;
     private static final double CROWDED_USE = 0.05;
 
