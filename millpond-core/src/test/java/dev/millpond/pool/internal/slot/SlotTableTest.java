@@ -9,7 +9,7 @@ class SlotTableTest {
     private final Thread thread = Thread.currentThread();
 
     private Slot<Object> add(boolean screens) {
-        Capabilities can = new Capabilities(false, false, false, false, screens);
+        Capabilities can = new Capabilities(false, false, false, screens, false);
         Slot<Object> slot = new Slot<>(null, table, new UserFactory<>(Object::new), new Object(), can, 0) {};
         table.add(slot);
         slot.makeIdle();
