@@ -22,7 +22,7 @@ import java.util.function.Function;
  * AsyncBorrow        the same steps, with no thread waiting
  * PartitionEntries   the ways in for one partition: joining, returning, a call's end, a tick
  * PoolOperations     the ways in for the whole pool: resizing, statistics, closing
- * Engine             the lock
+ * Engine             the lock, behind a Turnstile
  *   Partitions       settle(), and the CallQueue; KeyedPartitions adds the Budget
  *     Partition      a plain pool, or one key; gives orders to its parts:
  *       Status, Admission, Waiters, Inventory, Supply, Watchdog, Sizer, Renewal, SlotUpkeep, Pace
@@ -60,6 +60,8 @@ public final class Engine<T> {
     /** A monitor, since a stack overflow cannot leave one held. No user code, I/O or wait runs under it. */
     private final Object lock = new Object();
 
+    final Turnstile turnstile = new Turnstile(System::nanoTime);
+
     @GuardedBy("lock")
     private final Partitions<T> state;
 
@@ -96,6 +98,7 @@ public final class Engine<T> {
 
     /** Records something, settles, and returns the answer to a question about the result. */
     <R> R enter(Step<T> step, Query<T, R> then) {
+        boolean hasTurn = turnstile.take();
         try {
             synchronized (lock) {
                 long now = clock.now();
@@ -111,6 +114,9 @@ public final class Engine<T> {
                 return answer;
             }
         } finally {
+            if (hasTurn) {
+                turnstile.takenAt = Turnstile.FREE;
+            }
             runtime.helpers().runDeferred();
         }
     }
