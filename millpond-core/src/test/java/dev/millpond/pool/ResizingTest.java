@@ -8,6 +8,8 @@ import dev.millpond.monitor.SizingDecision;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
+import dev.millpond.monitor.LoadSample;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 
 class ResizingTest extends PoolFixture {
@@ -137,5 +139,41 @@ class ResizingTest extends PoolFixture {
             clock.advance(millis(0));
             return pool.stats().size() == 2;
         });
+    }
+
+    @Test
+    void theLeasesOfAResourceThatATickDestroysAreCountedOnce() throws Exception {
+        AtomicReference<LoadSample> last = new AtomicReference<>();
+        start(builder(1, 1).reclaimAfter(seconds(1)).sizingPolicy(() -> sample -> {
+            last.set(sample);
+            return SizingDecision.of(1, "testing");
+        }));
+        for (int i = 0; i < 100; i++) {
+            pool.acquire().close();
+        }
+        pool.acquire();
+
+        clock.advance(seconds(1));
+        await(() -> {
+            clock.advance(millis(0));
+            return last.get() != null && last.get().nanoTime() == clock.nanoTime();
+        });
+
+        assertThat(last.get().completions()).isBetween(100L, 101L);
+    }
+
+    @Test
+    void theColdestResourceGoesFirst() throws Exception {
+        start(builder(2, 2).validateAfter(seconds(999)));
+        List<Lease<Widget>> leases = borrow(2);
+        Widget cold = leases.get(0).get();
+        leases.get(0).close();
+        clock.advance(seconds(1));
+        leases.get(1).close();
+
+        pool.resize(1, 1);
+
+        await(() -> factory.open.get() == 1);
+        assertThat(cold.isDestroyed()).isTrue();
     }
 }

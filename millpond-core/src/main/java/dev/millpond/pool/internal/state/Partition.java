@@ -531,7 +531,8 @@ public sealed class Partition<T> permits KeyPartition {
             }
             admission.shedding.tick(status.isGrowing(), borrows, limits.overloadAfter(), elapsed, now);
             int shed = admission.shedding.takeDemand();
-            sizer.sample(status.load(census, used, shed, supply.timeLimits.usualCreation(), now), limits, elapsed, now);
+            Sizer.Load load = status.load(census, borrows, used, shed, supply.timeLimits.usualCreation(), now);
+            sizer.sample(load, limits, elapsed, now);
             resize(now);
             renewOldest(now);
             inquiries.tick(inventory, supply, now);

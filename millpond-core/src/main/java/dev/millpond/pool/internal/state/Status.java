@@ -182,8 +182,13 @@ final class Status<T> {
                 is(Gate.SUSPENDED));
     }
 
-    /** Returns what the sizing policy is shown, with {@code used} slots in use since the last tick. */
-    Sizer.Load load(Census census, int used, int shed, long creationNanos, long now) {
+    /**
+     * Returns what the sizing policy is shown.
+     *
+     * @param borrows as of the census; counted any later, a slot destroyed since then would count twice
+     * @param used the slots that have been in use since the last tick
+     */
+    Sizer.Load load(Census census, long borrows, int used, int shed, long creationNanos, long now) {
         // Threads spread over slots only as far as they collide, so the slots used show a peak between two ticks.
         int peak = limits.rotating() || is(Gate.LABELLED) ? census.busy() : Math.max(census.busy(), used);
         int reserved = !isKey() || census.busy() > 0
@@ -196,7 +201,7 @@ final class Status<T> {
                 Math.min(peak + reserved, Math.max(peak, table.size())),
                 unserved() + shed,
                 Math.max(0, waitedNanos(now)),
-                inventory.counts.borrows + census.lendings() - census.busy(),
+                borrows - census.busy(),
                 creationNanos);
     }
 
