@@ -212,19 +212,17 @@ class KeyedControlTest extends KeyedFixture {
     }
 
     @Test
-    @SuppressWarnings("ReferenceEquality")
     void aScrapeOfVeryManyKeysSharesOneCountButSeesAnOperatorsChangeAtOnce() throws Exception {
-        keyed = keyed(1, 2000).build();
+        keyed = keyed(1, 2000).clock(clock).build();
         for (int i = 0; i <= 1000; i++) {
             keyed.acquire("key" + i).close();
         }
-        await(() -> {
-            PoolStats first = keyed.stats();
-            return keyed.stats() == first;
-        });
+        PoolStats first = keyed.stats();
 
         keyed.acquire("key0");
-        await(() -> keyed.stats().inUse() == 1);
+        assertThat(keyed.stats()).isSameAs(first);
+        clock.jump(millis(100));
+        assertThat(keyed.stats().inUse()).isEqualTo(1);
         keyed.suspend();
         assertThat(keyed.stats().suspended()).isTrue();
         keyed.resize(0, 3000);

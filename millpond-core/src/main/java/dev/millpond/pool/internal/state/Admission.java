@@ -48,7 +48,7 @@ final class Admission<T> {
                 && !waiters.lanes.areCounted();
     }
 
-    /** Only if nobody could be refused, and the ticks that then keep the deadlines come on time. */
+    /** Such borrowers cannot be refused, and ticks keep their deadlines; a key's ticks may come too late for that. */
     private boolean mayJoinWithoutLock() {
         return isStampede() && status.limits.maxWaiters() == Integer.MAX_VALUE && !status.isKey();
     }

@@ -37,7 +37,7 @@ final class Budget<M extends Budget.Member<M>> {
         /** Returns how long its first waiter has waited, or -1 if it has none. */
         long waitedNanos(long now);
 
-        /** Returns how long its coldest idle resource has been idle, or -1 if it has none that no waiter is about to take. */
+        /** Returns how long its coldest idle resource has been idle, or -1 if it has none. */
         long idleNanos(boolean evenReserved, long now);
 
         /** Tells whether a workload waits for a resource of its reserve. */
@@ -97,6 +97,7 @@ final class Budget<M extends Budget.Member<M>> {
     /** When keys that work fill the total, all failing keys together may take one place this often, or they could never recover. */
     private static final long PROBE_INTERVAL = 5 * Limits.SECOND;
 
+    /** A resource that has been idle this long is cold. */
     private static final long COLD_NANOS = 100_000_000;
 
     /** How many keys one search for an idle resource looks at. The next search goes on from there. */
@@ -119,6 +120,7 @@ final class Budget<M extends Budget.Member<M>> {
     private int probing;
     private int hung;
 
+    // When a failing key last got a place, and when a failing or new one did.
     private long lastProbeAt;
     private long lastUnprovenAt;
 
@@ -181,12 +183,12 @@ final class Budget<M extends Budget.Member<M>> {
         return need == Need.NEW ? untried : need == Need.PROBE ? failing : need == Need.SPARE ? spare : null;
     }
 
-    /** Lets the head of each queue search again, as resources grow cold with time. */
+    /** Allows another search if this key is first in its queue, since idle resources may have grown cold. */
     void tick(M member) {
         Chain<M> queue = member.account().queued.chain();
         worthSearching |= places - freeing > max || (queue != null && queue.first() == member);
         if (queue == failing && member.account().kept() > 0) {
-            failing.add(member.account().queued); // It can serve, so a failing key with nothing goes first.
+            failing.add(member.account().queued); // To the back: failing keys with no resource need a place more.
         }
     }
 
@@ -195,9 +197,10 @@ final class Budget<M extends Budget.Member<M>> {
         if (first.size() + more.size() + untried.size() + failing.size() + spare.size() == 0) {
             return List.of();
         }
+        // The most new keys that may be tried at once at the cost of resources in use.
         int share = Math.max(1, Math.min(MOST_TRYING / 2, max / 8));
         int tries = least(untried.size(), MOST_TRYING - trying, roomUnder(HUNG_CAP_FOR_NEW_KEYS, now));
-        int triesInShare = least(tries, share - trying, tries);
+        int triesInShare = Math.max(0, Math.min(tries, share - trying));
         int probeShare = Math.max(share, Math.min(MOST_TRYING / 2, (max - places + probing) / 2));
         int probes = least(failing.size(), probeShare - probing, roomUnder(HUNG_CAP, now));
         M probe = failing.first();
@@ -226,7 +229,7 @@ final class Budget<M extends Budget.Member<M>> {
         return member == null ? -1 : member.waitedNanos(now);
     }
 
-    /** Returns how many creations that may hang can start, under a cap on those that have. */
+    /** Returns how many new or failing keys may start a creation under this cap on hung ones; past it, one now and then. */
     private int roomUnder(int cap, long now) {
         if (hung < cap) {
             return cap - hung - trying - probing;

@@ -8,12 +8,13 @@ import org.jspecify.annotations.Nullable;
 final class CreationBackoff {
     private static final long MILLIS = 1_000_000;
 
-    /** A server that is full or hangs up is not probed; the pool forgets it after this long without wanting more. */
+    /** The pool does not probe a server that is full or hangs up. After this long with no attempt, it takes that to be over. */
     private static final long MEMORY = 5 * Limits.SECOND;
 
-    /** A pool with nothing asks a full server this often, so that it is ahead of the others when one {@link #standBack stands back}. */
+    /** A pool with no resources retries a full server this often, so that it gets the next place that another pool gives back. */
     private static final long NEWCOMER_RETRY = 100 * MILLIS;
 
+    /** How long a pool that has given a resource back creates nothing. */
     private static final long STAND_BACK = 500 * MILLIS;
 
     /** Creation fails, or hangs for longer than it is known to take. */
@@ -25,7 +26,7 @@ final class CreationBackoff {
     /** New resources prove unfit at their first lending. A successful creation does not end this. */
     private boolean unfit;
 
-    /** The server was full, and has since given one resource. That may only be one that some client gave back. */
+    /** One creation has worked since the server was full. It takes two in a row to show room, as one may fill a place given back. */
     private boolean gotOne;
 
     private long outageSince;
@@ -93,7 +94,7 @@ final class CreationBackoff {
         return now - outageSince;
     }
 
-    /** Returns for how long, in trouble, it could have tried again and has not; negative while it backs off. */
+    /** Returns the time since the last trouble or the end of its back-off, whichever is later; negative during the back-off. */
     long untriedNanos(long now) {
         return Math.min(now - lastTroubleAt, delay == 0 ? Long.MAX_VALUE : now - retryAt);
     }
@@ -163,7 +164,7 @@ final class CreationBackoff {
     /** Notes an overdue creation. Unless the pool knows how long one takes, the first may only be slow, and is no outage. */
     void becameOverdue(long sequence, boolean usualTimeKnown, long now) {
         if (sequence > newestSuccess) {
-            if (refusal == Refusal.BUSY) {
+            if (refusal == Refusal.BUSY) { // It no longer answers at all, so it must be probed.
                 failure = null;
                 refusal = null;
             }
@@ -191,7 +192,7 @@ final class CreationBackoff {
         }
     }
 
-    /** Forgets a server that hangs up once nobody tries it. Returns true if the same goes for one that is full. */
+    /** Clears {@link #unfit} after {@link #MEMORY} with no attempt. Returns true if a full server has gone untried as long. */
     boolean expire(long now) {
         if (unfit && now - lastTroubleAt >= MEMORY) {
             provedFit();

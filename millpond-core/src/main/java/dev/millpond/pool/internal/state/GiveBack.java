@@ -7,10 +7,10 @@ package dev.millpond.pool.internal.state;
 final class GiveBack {
     static final String REASON = "the server is full, and another client may need its place";
 
-    /** What a borrow inside a borrow needs. */
+    /** A pool of this size gives nothing back, since a nested borrow needs two resources. */
     private static final int KEPT = 2;
 
-    /** Divided by the size, this is the time between two; so the pool lacks about 3% of its resources at most. */
+    /** A pool of n resources gives one back every 16/n seconds, which costs it about 3% of its capacity. */
     private static final long PERIOD_FOR_ONE = 16 * Limits.SECOND;
 
     /** Longer than the back-off from a full server, so that a place which nobody takes is filled before the next one goes. */

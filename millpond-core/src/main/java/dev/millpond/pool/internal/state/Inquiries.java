@@ -108,7 +108,7 @@ final class Inquiries<T> {
         }
     }
 
-    /** Only a server that could not be reached is tried again soon: a login costs any other some work. */
+    /** Sets when an inquiry may next log in. A login costs the server work, so only one that never reached it is repeated soon. */
     private void loginEnded(FactoryCall<T> call, long now) {
         if (call.thrown == null) {
             nextLoginAt = now + LONGEST_GAP;

@@ -364,11 +364,12 @@ final class Inventory<T> {
     /** Carries on without a call. A creation may yet succeed, so only the others are interrupted. */
     void abandon(FactoryCall<T> call, long now) {
         calls.abandon(call);
-        Pooled<T> slot = call.slot;
-        if (call.kind != Kind.CREATE) {
-            queue.interrupt(call);
+        if (call.kind == Kind.CREATE) {
+            return;
         }
-        if (slot == null || call.kind == Kind.CREATE) {
+        queue.interrupt(call);
+        Pooled<T> slot = call.slot;
+        if (slot == null) {
             return;
         }
         if (call.kind == Kind.CHECK) {
@@ -392,14 +393,12 @@ final class Inventory<T> {
         }
     }
 
-    /** Aborts the resource of a call that is stuck. Returns false if that has been done, or cannot be. */
-    boolean abortBeside(FactoryCall<T> call) {
-        if (call.aborted || call.factory.remote == null) {
-            return false;
+    /** Aborts the resource of a call that is stuck, unless that has been done or the factory cannot. */
+    void abortBeside(FactoryCall<T> call) {
+        if (!call.aborted && call.factory.remote != null) {
+            start(callOn(call.slot(), Kind.ABORT));
+            call.aborted = true;
         }
-        start(callOn(call.slot(), Kind.ABORT));
-        call.aborted = true;
-        return true;
     }
 
     void interruptCreation(FactoryCall<T> call) {

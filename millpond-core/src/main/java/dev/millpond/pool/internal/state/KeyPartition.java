@@ -16,7 +16,7 @@ final class KeyPartition<T> extends Partition<T> implements Budget.Member<KeyPar
     /** How long one that is failing is remembered after its last borrow and failure. */
     private static final long FAILING_KEY_MEMORY = 10 * Limits.SECOND;
 
-    /** Only asked, and told of ticks; the pool keeps it up to date. */
+    /** A key reads it and tells it of ticks. {@link KeyedPartitions} records each key's standing in it. */
     private final Budget<KeyPartition<T>> budget;
 
     private final Budget.Account<KeyPartition<T>> account = new Budget.Account<>(this);
@@ -38,7 +38,7 @@ final class KeyPartition<T> extends Partition<T> implements Budget.Member<KeyPar
                 && status.creating() == 0
                 && supply.backoff.isTroubled()
                 && supply.backoff.untriedNanos(now) >= FAILING_KEY_MEMORY) {
-            supply.backoff.endOutage(); // No probe has come to end it.
+            supply.backoff.endOutage(); // A key is not probed unasked, so no success would end it.
         }
         for (FactoryCall<T> call : calls.all()) {
             if (call.abandoned && budget.hasTooManyHung() && now - call.begunAt >= TimeLimits.SLOW_START) {
@@ -95,7 +95,7 @@ final class KeyPartition<T> extends Partition<T> implements Budget.Member<KeyPar
 
     @Override
     public long idleNanos(boolean evenReserved, long now) {
-        if (waiters.lanes.next(now) != null || (!evenReserved && waiters.lanes.guardsReserves())) {
+        if (!evenReserved && waiters.lanes.guardsReserves()) {
             return -1;
         }
         long coldest = -1;

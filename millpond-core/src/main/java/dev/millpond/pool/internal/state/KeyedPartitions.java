@@ -7,7 +7,6 @@ import dev.millpond.monitor.internal.PoolSpec;
 import dev.millpond.monitor.internal.Watched;
 import dev.millpond.pool.KeyedPoolSettings;
 import dev.millpond.pool.internal.slot.Gate;
-import dev.millpond.pool.internal.state.Budget.Need;
 import org.jspecify.annotations.Nullable;
 
 /** The state of a keyed pool: a partition for each key, which create and give up resources as the {@link Budget} says. */
@@ -83,10 +82,7 @@ public final class KeyedPartitions<T> extends Partitions<T> {
     boolean shareOut(long now) {
         KeyPartition<T> granted = budget.grant(now);
         if (granted != null) {
-            touch(granted);
-            if (granted.standing(now).need() != Need.NONE) { // Its need may have lapsed since it queued.
-                granted.create(now);
-            }
+            touch(granted).create(now);
             return true;
         }
         Budget.Search<KeyPartition<T>> search = budget.search(now);
@@ -143,8 +139,7 @@ public final class KeyedPartitions<T> extends Partitions<T> {
 
     @Override
     public PoolStats recentStats(long now) {
-        // Any other clock may stand still.
-        if (all.size() <= MOST_KEYS_COUNTED_EACH_TIME || !runtime.clock().isReal()) {
+        if (all.size() <= MOST_KEYS_COUNTED_EACH_TIME) {
             snapshot = null;
             return stats();
         }

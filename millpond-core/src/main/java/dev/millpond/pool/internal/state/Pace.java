@@ -10,7 +10,7 @@ final class Pace {
     /** Up to one borrow in this time, reading the clock for each costs a fifth of a percent of a core or less. */
     private static final long LIGHT_USE_NANOS = 20_000;
 
-    /** Ticks cannot keep a shorter {@code validateAfter} than this, so borrowers always do. */
+    /** Ticks are too coarse for a shorter {@code validateAfter} than this, so borrowers then always read the clock. */
     private static final long SHORTEST_FOR_TICKS = 4 * Watched.USUAL_TICK;
 
     private long lastTickAt;

@@ -102,7 +102,7 @@ public sealed class Partition<T> permits KeyPartition {
         this.status = new Status<>(inventory, supply.backoff, sizer, waiters, watch, total, own.limits);
         this.admission = new Admission<>(
                 waiters, new Shedding<>(waiters.lanes, events, runtime.clock()), status, inventory.counts);
-        this.upkeep = new SlotUpkeep(events, now);
+        this.upkeep = new SlotUpkeep(events);
         this.giveBack = new GiveBack(now);
         this.inquiries = new Inquiries<>(events, now);
         this.pace = new Pace(now);
@@ -132,7 +132,7 @@ public sealed class Partition<T> permits KeyPartition {
         }
         lastDemandAt = now;
         admission.join(waiter, now);
-        // Skipping a resource that only lacks a check would leave it cold for ever.
+        // In rotation, the resource whose turn it is gets its check now; if it were skipped, it would never be lent.
         Pooled<T> inTurn = status.limits.rotating() && !status.is(Gate.SUSPENDED) ? table.suspectInTurn() : null;
         if (inTurn != null) {
             inventory.check(inTurn);
@@ -254,7 +254,7 @@ public sealed class Partition<T> permits KeyPartition {
             watch.wake(); // A tick reports the change of health.
         }
         if (status.is(Gate.SUSPENDED) && (poolMode & Gate.SUSPENDED) == 0) {
-            // Pools are suspended around failovers.
+            // A pool is often suspended for a failover, so what it knew of the server may be out of date.
             inventory.checks.suspectAll();
             supply.backoff.retryNow();
             admission.shedding.forgetDelays();
@@ -350,7 +350,8 @@ public sealed class Partition<T> permits KeyPartition {
     }
 
     private void adopt(FactoryCall<T> call, Pooled<T> slot, long now) {
-        // A late result has no place. It comes before creations still in flight, since it serves a waiter now.
+        // An abandoned creation gave up its place. It may take that of one still in flight, since it can serve a waiter
+        // now.
         boolean room = call.abandoned
                 ? inventory.places() - status.creating() < status.limits.max() && status.hasRoomInTotal()
                 : table.size() < status.limits.max();
@@ -391,7 +392,7 @@ public sealed class Partition<T> permits KeyPartition {
     /** Serves waiters, starts the checks that are due, and decides whether a newcomer may wait. */
     void settle(long now) {
         if (validates && pace.noticeFreeze(status.limits, now)) {
-            inventory.checks.suspectAll(); // Lent ones too: a holder may get back before the monitor runs.
+            inventory.checks.suspectAll(); // Lent ones too: a holder may return one before the monitor's next tick.
         }
         if (giveBack.isDue() && inventory.retireIdle(1, GiveBack.REASON, now) > 0) {
             giveBack.done(now);
@@ -475,7 +476,8 @@ public sealed class Partition<T> permits KeyPartition {
      * Does the upkeep.
      *
      * @param pausedNanos how long the process has stood still since the last tick
-     * @param frozeAgain whether it has just done so again, which only the next tick will be told; no age can be judged
+     * @param frozeAgain whether it stood still again on the way into this tick. Only the next tick learns for how long, so
+     *     this one must not judge any age.
      */
     public final void tick(long pausedNanos, boolean frozeAgain, long now) {
         admission.tick(now); // First, so that deadlines hold even if the rest fails.
@@ -512,7 +514,8 @@ public sealed class Partition<T> permits KeyPartition {
         Census census = Census.of(table);
         long borrows = inventory.counts.borrows + census.lendings();
         long elapsed = pace.tick(borrows, now);
-        int used = upkeep.tick(inventory, limits, pace.borrowersReadClock(limits) ? 0 : Watched.USUAL_TICK, now);
+        long horizon = pace.borrowersReadClock(limits) ? 0 : Watched.USUAL_TICK;
+        int used = upkeep.tick(inventory, limits, horizon, now - elapsed, now);
         pace.noteActive(used > 0 || calls.awaited() > 0, now);
         boolean knownOutage = supply.backoff.isOutage();
         if (Watchdog.look(inventory, supply, status, census, now)) {
@@ -556,15 +559,14 @@ public sealed class Partition<T> permits KeyPartition {
             Sizer.Surplus surplus = sizer.decide(
                     size, status.creating(), waiters.lanes.demand() > 0, supply.backoff.isOutage(), status.limits);
             if (surplus != null) {
-                inventory.limitReplacements(0);
-                sizer.report(
-                        size, size - inventory.retireIdle(surplus.count(), surplus.reason(), now), surplus.reason());
+                int retired = inventory.retireIdle(surplus.count(), surplus.reason(), now);
+                sizer.report(size, size - retired, surplus.reason());
             }
             inventory.limitLending(status.limit());
         }
     }
 
-    /** With room it creates first, so that no borrower waits; at the maximum it closes first. */
+    /** Renews the next resource that is due. With room it creates first, so that nobody waits; at the maximum it closes first. */
     private void renewOldest(long now) {
         // While nothing new can be had, an old resource is better than none.
         boolean calm = !status.isChanging() && !supply.backoff.isOutage();
@@ -582,8 +584,8 @@ public sealed class Partition<T> permits KeyPartition {
             return pace.schedule(Watched.URGENT_TICK);
         }
         pace.noteActive(calls.awaited() > 0 || status.isAskedFor(), now);
-        return pace.schedule(
-                Pace.within(pace.calmInterval(table.size() > 0, status.limits, now), supply.nanosToNextTry(now)));
+        long calm = pace.calmInterval(table.size() > 0, status.limits, now);
+        return pace.schedule(Pace.within(calm, supply.backoff.nanosToRetry(now)));
     }
 
     /** Finishes what an error left half done. */

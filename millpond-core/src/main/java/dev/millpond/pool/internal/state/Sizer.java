@@ -100,7 +100,7 @@ final class Sizer {
         growth.aimAt(decision.target());
         int target = growth.target(limits);
         int surplus = answer.surplus(size, target);
-        surplus = anyWaits ? Math.min(surplus, size - limit(limits)) : surplus; // Only what no waiter may have.
+        surplus = anyWaits ? Math.min(surplus, size - limit(limits)) : surplus; // Only those beyond the limit.
         if (surplus > 0) {
             return new Surplus(surplus, decision.reason());
         }

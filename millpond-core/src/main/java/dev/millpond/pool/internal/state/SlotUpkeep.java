@@ -10,11 +10,9 @@ import java.time.Duration;
 /** What a tick does for each slot: it notes use, has idle resources checked, and finds leases that are lost or too long. */
 final class SlotUpkeep {
     private final Events events;
-    private long lastTickAt;
 
-    SlotUpkeep(Events events, long now) {
+    SlotUpkeep(Events events) {
         this.events = events;
-        this.lastTickAt = now;
     }
 
     /**
@@ -22,7 +20,7 @@ final class SlotUpkeep {
      *
      * @param horizon a resource is suspected this long before {@code validateAfter} is up
      */
-    <T> int tick(Inventory<T> inventory, Limits limits, long horizon, long now) {
+    <T> int tick(Inventory<T> inventory, Limits limits, long horizon, long lastTickAt, long now) {
         int used = 0;
         for (Pooled<T> slot : inventory.table) {
             long stamp = slot.stamp();
@@ -51,7 +49,6 @@ final class SlotUpkeep {
             }
         }
         inventory.table.gatherHints();
-        lastTickAt = now;
         return used;
     }
 

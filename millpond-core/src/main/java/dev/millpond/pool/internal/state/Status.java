@@ -122,7 +122,7 @@ final class Status<T> {
         return creating() + calls.onTime(Kind.DESTROY) > 0;
     }
 
-    /** Tells whether waiters can expect more resources. With none at all it is an outage, which is for failFast to judge. */
+    /** Tells whether waiters can expect more resources, and so are not shed. An empty pool sheds nobody: failFast decides that. */
     boolean isGrowing() {
         boolean hasRoom = table.size() < ceiling() && (hasRoomInTotal() || creating() > 0);
         return table.size() == 0 || (hasRoom && !backoff.isOutage());
@@ -148,8 +148,7 @@ final class Status<T> {
             return working == 0 ? Health.DOWN : Health.DEGRADED;
         }
         boolean checksAreLate = table.size() > 0 && calls.awaited() > 0 && calls.onTime(Kind.REPAIR) == 0;
-        if (watch.isFailing()
-                || (working == 0 && (checksAreLate || backoff.isUnfit() || Supply.excess(calls, limits) >= 0))) {
+        if (watch.isFailing() || (working == 0 && (checksAreLate || backoff.isUnfit()))) {
             return Health.DEGRADED;
         }
         boolean cannotGrow = backoff.isOutage() || census.busy() >= limit();
@@ -189,7 +188,8 @@ final class Status<T> {
      * @param used the slots that have been in use since the last tick
      */
     Sizer.Load load(Census census, long borrows, int used, int shed, long creationNanos, long now) {
-        // Threads spread over slots only as far as they collide, so the slots used show a peak between two ticks.
+        // A thread takes another slot only if its own is lent, so the number of slots used shows a peak between two
+        // ticks.
         int peak = limits.rotating() || is(Gate.LABELLED) ? census.busy() : Math.max(census.busy(), used);
         int reserved = !isKey() || census.busy() > 0
                 ? Math.min(waiters.lanes.unusedReserves(), table.size() - census.busy())

@@ -85,14 +85,11 @@ final class Supply<T> {
         return call;
     }
 
-    private boolean awaitsNewLogin() {
-        return factory.watchesLogin && backoff.refusal() == Refusal.CREDENTIALS;
-    }
-
     /** Returns a call that asks the factory for a new login, if one is due. */
     @Nullable
     FactoryCall<T> nextLoginQuestion(FactoryCalls<T> calls, Limits limits, long now) {
-        if (!awaitsNewLogin()
+        if (!factory.watchesLogin
+                || backoff.refusal() != Refusal.CREDENTIALS
                 || now - loginAskedAt < LOGIN_POLL_NANOS
                 || calls.awaited(Kind.ASK_LOGIN) + calls.awaited(Kind.CREATE) > 0
                 || excess(calls, limits) >= 0) {
@@ -100,11 +97,6 @@ final class Supply<T> {
         }
         loginAskedAt = now;
         return calls.make(Kind.ASK_LOGIN, factory);
-    }
-
-    /** Returns how soon there is something to try, or 0 if there is nothing to wait for. */
-    long nanosToNextTry(long now) {
-        return Math.min(backoff.nanosToRetry(now), awaitsNewLogin() ? LOGIN_POLL_NANOS / 2 : Long.MAX_VALUE);
     }
 
     void succeeded(FactoryCall<T> call, Limits limits, long now) {
@@ -149,7 +141,7 @@ final class Supply<T> {
         }
     }
 
-    /** Ends trouble that no creation will come to end. */
+    /** Ends an outage once the pool wants no more resources, since no successful creation would then end it. */
     void tick(boolean full, boolean creating, long now) {
         boolean unneeded = backoff.expire(now) && !creating;
         if (unneeded || full) {

@@ -8,7 +8,7 @@ final class TimeLimits {
     /** With this many calls abandoned, each further one slows creation down. */
     static final int ABANDONED_CAP = 16;
 
-    /** Cancelling, and with some drivers aborting, opens a second connection, which hangs when the first does. */
+    /** The limit for a cancel or an abort. Either may open a second connection, which hangs when the first does. */
     private static final long ABORT_STEP = Limits.SECOND / 2;
 
     /** How slow a factory may be before its first creation, without that being called an outage. */
@@ -20,10 +20,13 @@ final class TimeLimits {
     private long usualCreation;
     private long lastAbandonedAt;
 
-    /** No creation is interrupted younger than this. It doubles each time, so that a very slow one gets to finish. */
+    /** No younger creation is interrupted. It is twice the age of the last that was, so a very slow factory gets to finish. */
     private long sparedAge;
 
-    /** Cleared by giving a check up early and set by a quick one, so that checks that are only slow get to finish. */
+    /**
+     * Whether checks usually end within a second, so that a slower one has probably hung. Giving one up early clears it until
+     * a check is quick again, or a server that is only slow would lose every resource.
+     */
     private boolean checksAreQuick = true;
 
     boolean knowsUsualCreation() {
@@ -84,7 +87,7 @@ final class TimeLimits {
         return oldEnough;
     }
 
-    /** Returns how far abandoned calls are past their cap. A whole pool's checks may hang without reaching it. */
+    /** Returns how far abandoned calls are past their cap. Besides creations, two for each resource do not count. */
     static long excess(int creations, int others, Limits limits) {
         return Math.max(creations, others - 2L * limits.max()) - ABANDONED_CAP;
     }

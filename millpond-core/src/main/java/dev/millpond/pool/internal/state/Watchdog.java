@@ -15,7 +15,7 @@ final class Watchdog<T> {
     /** Whether the first creation is overdue with no outage known. The factory may simply be slow. */
     private final boolean secondAttempt;
 
-    /** With every place stuck, a waiter's only hope is that one is freed early. Only one, as the server may be slow. */
+    /** Whether borrowers wait while slow calls hold every place. One check is then given up early; the rest may only be slow. */
     private boolean mustFreePlace;
 
     private boolean creationHangs;
@@ -41,7 +41,7 @@ final class Watchdog<T> {
     private void look(FactoryCall<T> call) {
         long age = now - call.begunAt;
         if (call.abandoned && call.kind == Kind.CREATE && age >= TimeLimits.SLOW_START && secondAttempt) {
-            noteHang(call); // It was let off as slow, and no second attempt has followed.
+            noteHang(call); // The first creation has now taken too long to be merely slow.
         }
         if (!call.begun || call.abandoned || call.finished) {
             return;
@@ -53,13 +53,13 @@ final class Watchdog<T> {
         } else if (hurry && call.kind == Kind.CHECK && timeLimits.hurryCheck(status.waitedNanos(now), limits)) {
             abandon(call);
             mustFreePlace = false;
-        } else if (hurry && call.kind == Kind.DESTROY && inventory.abortBeside(call)) {
-            mustFreePlace = false;
         } else if (!call.late && call.kind != Kind.CREATE && age >= limits.patience()) {
             calls.markLate(call);
             if (call.kind == Kind.CHECK) {
-                inventory.checks.sweep();
+                inventory.checks.sweep(); // Its siblings may hang too, so their time limits should run side by side.
             }
+        } else if (hurry && call.kind == Kind.DESTROY) {
+            inventory.abortBeside(call);
         }
     }
 
