@@ -205,4 +205,14 @@ class CheckingTest extends PoolFixture {
             assertThat(Invariants.takesFastPath(items)).isTrue();
         }
     }
+
+    @Test
+    void checksThatNobodyWaitsForRunSixteenAtATime() {
+        start(builder(40, 40).keepaliveTime(seconds(10)));
+        factory.onValidate = widget -> hang.enter();
+
+        clock.advance(seconds(10));
+
+        assertThat(Invariants.callsInFlight(pool)).isEqualTo(16);
+    }
 }

@@ -137,4 +137,30 @@ class FullServerTest extends PoolFixture {
         operations.allow(Integer.MAX_VALUE, "");
         await(() -> pool.stats().size() == 5);
     }
+
+    @Test
+    void aPlaceThatIsGivenBackStaysFreeForHalfASecond() throws Exception {
+        fillServer(10);
+
+        for (int given = 1; given <= 8; given++) {
+            for (int i = 0; i < 100 && pool.stats().destroyed() < given; i++) {
+                step(pool);
+            }
+            run(millis(400));
+            assertThat(pool.stats().size()).isEqualTo(9);
+        }
+    }
+
+    @Test
+    void aResourceIsGivenBackAsItReturnsEvenIfNobodyWaits() throws Exception {
+        fillServer(10);
+        await(() -> load.stream().limit(10).allMatch(Future::isDone));
+        load.forEach(borrow -> borrow.cancel(false));
+        await(() -> pool.stats().waiting() == 0);
+        pass(seconds(2), seconds(1));
+
+        result(load.remove()).close();
+
+        assertThat(pool.stats().size()).isEqualTo(9);
+    }
 }

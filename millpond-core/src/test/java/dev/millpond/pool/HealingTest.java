@@ -2,13 +2,17 @@ package dev.millpond.pool;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.millpond.monitor.Health;
+import dev.millpond.monitor.MonotonicClock;
 import dev.millpond.monitor.PoolListener;
 import dev.millpond.monitor.PoolStats;
+import dev.millpond.monitor.internal.Monitor;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -267,6 +271,7 @@ class HealingTest extends PoolFixture {
                 PoolStats stats = pool.stats();
                 return stats.waiting() == 10 && stats.size() + stats.creating() == 0;
             });
+            assertThat(pool.health()).isEqualTo(Health.DEGRADED);
             clock.advance(millis(100));
         }
 
@@ -275,5 +280,59 @@ class HealingTest extends PoolFixture {
                         .isInstanceOf(PoolTimeoutException.class)
                         .hasMessageContaining("unfit to lend"));
         assertThat(unfit.attempts).hasValueLessThan(30);
+    }
+
+    @Test
+    void oneFailedCheckHasAllIdleSiblingsCheckedAtOnce() throws Exception {
+        start(builder(4, 4));
+        pool.call(widget -> widget.dead = true);
+        clock.advance(seconds(1));
+
+        pool.acquire();
+
+        await(() -> factory.made.subList(0, 4).stream().allMatch(widget -> widget.checks.get() > 0));
+    }
+
+    @Test
+    void afterABreakageOneCreationTriesTheLoginBeforeTheRest() throws Exception {
+        start(builder(4, 4));
+        factory.onCreate = widget -> hang.enter();
+
+        borrow(4).forEach(lease -> lease.repair(new IOException()));
+
+        await(() -> pool.stats().destroyed() == 4);
+        assertThat(pool.stats().creating()).isEqualTo(1);
+    }
+
+    @Test
+    void aResourceThatWentStaleBeforeItsFirstLendingDoesNotSlowCreation() throws Exception {
+        WidgetFactory screening = new WidgetFactory() {
+            @Override
+            public boolean isLendable(Widget widget) {
+                return widget.id > 1;
+            }
+        };
+        start(Pool.builder(screening).clock(clock).maxSize(1));
+        clock.advance(seconds(1));
+
+        assertThat(result(waiter()).get().id).isEqualTo(2);
+    }
+
+    @Test
+    void aTickRecordsACreationWhoseThreadRanOutOfMemoryAsItReportedBack() {
+        AtomicReference<Thread> doomed = new AtomicReference<>();
+        MonotonicClock failing = () -> {
+            if (doomed.compareAndSet(Thread.currentThread(), null)) {
+                throw new OutOfMemoryError("planted");
+            }
+            return clock.nanoTime();
+        };
+        factory.onCreate = widget -> doomed.set(Thread.currentThread());
+        pool = builder(1, 1).clock(failing).build();
+
+        await(() -> {
+            Monitor.tickNow(failing);
+            return pool.stats().idle() == 1;
+        });
     }
 }

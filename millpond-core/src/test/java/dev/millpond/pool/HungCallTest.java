@@ -2,6 +2,7 @@ package dev.millpond.pool;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.millpond.monitor.Health;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,7 +54,7 @@ class HungCallTest extends PoolFixture {
     }
 
     @Test
-    void aLateResultIsAdoptedIfThereIsRoom() throws Exception {
+    void aLateResultIsAdoptedAndCheckedIfThereIsRoom() throws Exception {
         Future<Lease<Widget>> borrow = borrowBehindAHungCreation(2);
         clock.advance(seconds(1));
         result(borrow);
@@ -61,7 +62,9 @@ class HungCallTest extends PoolFixture {
         hang.release();
 
         await(() -> pool.stats().idle() == 1);
-        assertThat(pool.acquire().get().id).isEqualTo(1);
+        Widget late = pool.acquire().get();
+        assertThat(late.id).isEqualTo(1);
+        assertThat(late.checks).hasValue(1);
     }
 
     @Test
@@ -231,10 +234,82 @@ class HungCallTest extends PoolFixture {
 
         clock.advance(seconds(5));
         assertThat(pool.acquire().get()).isNotSameAs(widget);
+        await(() -> widget.aborted);
         assertThat(widget.isDestroyed()).isFalse();
         hang.release();
 
         await(widget::isDestroyed);
         assertThat(widget.resets).hasValue(0);
+    }
+
+    @Test
+    void aBorrowerHalfWayToItsTimeoutStillCostsOnlyOneSlowCheck() throws Exception {
+        start(builder(4, 4).acquireTimeout(seconds(4)));
+        factory.onValidate = widget -> hang.enter();
+        clock.advance(seconds(1));
+        Future<Lease<Widget>> borrow = waiter();
+        clock.advance(seconds(1));
+
+        clock.jump(seconds(1));
+        clock.advance(seconds(0));
+
+        result(borrow);
+        assertThat(pool.stats().broken()).isEqualTo(1);
+    }
+
+    @Test
+    void aCreationThatThePoolInterruptedIsNotBlamedOnTheServer() {
+        factory.onCreate = widget -> new CountDownLatch(1).await();
+        pool = builder(1, 1).build();
+
+        await(() -> {
+            clock.advance(seconds(1));
+            return pool.stats().createFailures() > 0;
+        });
+
+        assertThat(pool.stats().lastFailure()).isEmpty();
+    }
+
+    @Test
+    void aCreationThatBecomesOverdueWhileThePoolClosesIsNoOutage() throws Exception {
+        start(builder(1, 2));
+        Lease<Widget> lease = pool.acquire();
+        factory.onCreate = widget -> hang.enter();
+        assertThat(pool.tryAcquire()).isEmpty();
+        Future<Boolean> closing = inThread("closer", () -> {
+            pool.close();
+            return true;
+        });
+        await(() -> pool.health() == Health.DOWN);
+
+        clock.advance(seconds(1));
+        hang.release();
+        lease.close();
+
+        result(closing);
+        assertThat(log.lines()).isEmpty();
+    }
+
+    @Test
+    void aHungDestructionIsAbortedAtItsLimitThoughNobodyWaits() {
+        start(builder(1, 1));
+        factory.onDestroy = widget -> hang.enter();
+        pool.renew();
+
+        clock.advance(seconds(5));
+
+        await(() -> factory.made.get(0).aborted);
+    }
+
+    @Test
+    void aPoolWhoseOnlyResourceIsInAHungCheckIsDegraded() {
+        start(builder(1, 1).keepaliveTime(seconds(10)));
+        factory.onValidate = widget -> hang.enter();
+        clock.advance(seconds(10));
+        assertThat(pool.health()).isEqualTo(Health.HEALTHY);
+
+        clock.advance(seconds(1));
+
+        assertThat(pool.health()).isEqualTo(Health.DEGRADED);
     }
 }

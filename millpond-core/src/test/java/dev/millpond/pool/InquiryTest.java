@@ -18,6 +18,10 @@ import org.junit.jupiter.api.Test;
 class InquiryTest extends PoolFixture {
     private record Asked(int holders, boolean throughIdle) {}
 
+    private static final Callable<String> REFUSED = () -> {
+        throw new IOException("refused");
+    };
+
     private final List<Asked> asked = new CopyOnWriteArrayList<>();
     private final AtomicLong waitNumber = new AtomicLong(1);
     private volatile Callable<String> answer = () -> null;
@@ -112,14 +116,12 @@ class InquiryTest extends PoolFixture {
     }
 
     @Test
-    void aRefusedLoginIsTriedMoreAndMoreRarely() throws Exception {
+    void aRefusedLoginIsTriedMoreAndMoreRarelyDownToOnceAnHour() throws Exception {
         hold(1, 1);
         watching.refusal = Refusal.CREDENTIALS;
-        answer = () -> {
-            throw new IOException("wrong password");
-        };
+        answer = REFUSED;
 
-        assertThat(run(900, () -> {})).containsExactly(5, 125, 365, 845);
+        assertThat(run(7325, () -> {})).containsExactly(5, 125, 365, 845, 1805, 3725, 7325);
     }
 
     @Test
@@ -133,5 +135,61 @@ class InquiryTest extends PoolFixture {
         pass(seconds(300), seconds(5));
 
         assertThat(pool.stats().overdue()).isEqualTo(4);
+    }
+
+    @Test
+    void aLoginThatWorksClearsTheRecordOfRefusals() throws Exception {
+        hold(1, 1);
+        watching.refusal = Refusal.CREDENTIALS;
+        answer = REFUSED;
+        assertThat(run(5, () -> {})).containsExactly(5);
+        answer = () -> null;
+        assertThat(run(120, () -> {})).containsExactly(120);
+
+        answer = REFUSED;
+
+        assertThat(run(160, () -> {})).containsExactly(30, 150);
+    }
+
+    @Test
+    void aFullServerIsAskedTwiceAMinute() throws Exception {
+        hold(1, 1);
+        watching.refusal = Refusal.BUSY;
+        answer = REFUSED;
+
+        assertThat(run(70, () -> {})).containsExactly(5, 35, 65);
+    }
+
+    @Test
+    void noInquiryTriesALoginThatCreationsHaveFoundWrong() throws Exception {
+        hold(1, 1);
+        watching.refusal = Refusal.CREDENTIALS;
+        watching.onCreate = WidgetFactory.throwing(new IOException("wrong password"));
+        pool.resize(2, 2);
+
+        assertThat(run(20, () -> {})).isEmpty();
+    }
+
+    @Test
+    void inquiriesGoThroughDifferentResourcesSinceThoseMayLeadToDifferentServers() throws Exception {
+        hold(1, 20);
+
+        run(200, () -> {});
+
+        assertThat(watching.made).filteredOn(widget -> widget.checks.get() > 0).hasSizeGreaterThan(1);
+    }
+
+    @Test
+    void aSlowInquiryIsTheOnlyOne() throws Exception {
+        hold(1, 1);
+        pool.reconfigure(pool.settings().with(PoolSettings.VALIDATION_TIMEOUT, seconds(60)));
+        answer = () -> {
+            hang.enter();
+            return null;
+        };
+
+        pass(seconds(30), seconds(5));
+
+        assertThat(Invariants.callsInFlight(pool)).isEqualTo(1);
     }
 }

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.millpond.config.Settings;
 import dev.millpond.monitor.Health;
+import dev.millpond.monitor.internal.Watched;
+import dev.millpond.pool.internal.KeyedLeasingPool;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Future;
@@ -46,10 +48,10 @@ class KeyedFaultTest extends KeyedFixture {
     }
 
     @Test
-    void evenKeysWithWaitersHangOnlySoManyThreads() {
+    void evenKeysWithWaitersHangOnlySoManyThreadsAndThoseAreInterrupted() {
         keyed = keyed(10, 100).clock(clock).build();
         for (int key = 0; key < 300; key++) {
-            assertThat(waiterFor("hung" + key)).isNotDone();
+            assertThat(keyed.acquireAsync("hung" + key)).isNotDone();
         }
 
         for (int second = 0; second < 20; second++) {
@@ -57,6 +59,7 @@ class KeyedFaultTest extends KeyedFixture {
         }
 
         assertThat(keyed.stats().overdue() + keyed.stats().creating()).isBetween(256, 264);
+        await(() -> hang.interrupts() >= 128);
     }
 
     @Test
@@ -106,6 +109,7 @@ class KeyedFaultTest extends KeyedFixture {
     @Test
     void aFailingKeyEvictsNothingUntilItHasGoneFiveSecondsWithoutATry() throws Exception {
         keyed = keyed(2, 2).clock(clock).build();
+        clock.advance(seconds(60));
         Future<Lease<Widget>> borrow = waiterFor("down");
         await(() -> keyed.size() == 0);
         borrow("up", 2).forEach(Lease::close);
@@ -169,5 +173,73 @@ class KeyedFaultTest extends KeyedFixture {
 
         await(() -> keyed.stats().idle() == 1);
         assertThat(keyed.health()).isEqualTo(Health.HEALTHY);
+    }
+
+    @Test
+    void aFailingKeyThatNobodyWantsIsNotTickedUntilItIsForgotten() {
+        keyed = keyed(1, 2).clock(clock).acquireTimeout(millis(10)).build();
+        Future<Lease<Widget>> borrow = waiterFor("down");
+        await(() -> keyed.stats().createFailures() == 1);
+        clock.advance(millis(10));
+        assertThat(failure(borrow)).isInstanceOf(PoolTimeoutException.class);
+
+        Watched key =
+                ((KeyedLeasingPool<String, Widget>) keyed).lenderOf("down").entries();
+
+        assertThat(key.tick(clock.nanoTime(), 0)).isGreaterThan(seconds(9).toNanos());
+    }
+
+    @Test
+    void aKeyWithAWrongLoginIsRememberedBeyondItsBackOff() {
+        factory.refusal = RemoteFactory.Refusal.CREDENTIALS;
+        factory.onCreate = WidgetFactory.throwing(new IOException("wrong password"));
+        keyed = keyed(1, 2).clock(clock).build();
+        assertThat(keyed.tryAcquire("a")).isEmpty();
+        await(() -> keyed.stats().createFailures() == 1);
+
+        clock.advance(seconds(13));
+        assertThat(keyed.keys()).containsExactly("a");
+        clock.advance(seconds(2));
+        assertThat(keyed.keys()).isEmpty();
+    }
+
+    @Test
+    void aKeyThatNobodyWantsIsNotAskedForANewLogin() {
+        WidgetFactory rotating = new WidgetFactory() {
+            @Override
+            public boolean hasNewLogin() {
+                hang.enter();
+                return false;
+            }
+        };
+        rotating.refusal = RemoteFactory.Refusal.CREDENTIALS;
+        rotating.onCreate = WidgetFactory.throwing(new IOException("wrong password"));
+        keyed = KeyedPool.<String, Widget>builder(key -> rotating).clock(clock).build();
+        assertThat(keyed.tryAcquire("a")).isEmpty();
+        await(() -> keyed.stats().createFailures() == 1);
+
+        clock.advance(seconds(1));
+        clock.advance(seconds(5));
+
+        assertThat(keyed.stats().overdue()).isZero();
+    }
+
+    @Test
+    void aKeyThatCannotCreateKeepsItsOldResourceWhenTheTotalIsFull() throws Exception {
+        keyed = keyed(2, 2)
+                .clock(clock)
+                .settings(Settings.defaults().with(PoolSettings.MAX_LIFETIME, seconds(4)))
+                .build();
+        Lease<Widget> old = keyed.acquire("a");
+        factory.onCreate = WidgetFactory.throwing(new IOException("down"));
+        assertThat(keyed.tryAcquire("a")).isEmpty();
+        await(() -> keyed.stats().createFailures() == 1);
+        factory.onCreate = WidgetFactory.NOTHING;
+        keyed.acquire("b");
+        old.close();
+
+        clock.advance(seconds(4));
+
+        assertThat(keyed.acquire("a").get().id).isEqualTo(1);
     }
 }

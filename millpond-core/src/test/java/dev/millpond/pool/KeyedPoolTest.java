@@ -193,4 +193,20 @@ class KeyedPoolTest extends KeyedFixture {
 
         assertThat(result(second).get().id).isEqualTo(3);
     }
+
+    @Test
+    void aFreePlaceGoesToAKeyThatHasLostItsLastBeforeOneThatWantsMore() throws Exception {
+        keyed = keyed(3, 2).clock(clock).build();
+        keyed.acquire("known").close();
+        clock.advance(millis(100));
+        keyed.acquire("busy");
+        keyed.acquire("other");
+        List<Future<Lease<Widget>>> more = List.of(waiterFor("busy"), waiterFor("other"));
+        Future<Lease<Widget>> first = waiterFor("known");
+
+        keyed.resize(0, 3);
+
+        result(first);
+        assertThat(more).noneMatch(Future::isDone);
+    }
 }

@@ -3,12 +3,18 @@ package dev.millpond.pool;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.millpond.config.Settings;
 import dev.millpond.monitor.Health;
 import dev.millpond.monitor.PoolListener;
+import dev.millpond.monitor.internal.PoolSpec;
 import dev.millpond.pool.RemoteFactory.Refusal;
+import dev.millpond.pool.internal.LeasingPool;
+import dev.millpond.pool.internal.Lender;
+import dev.millpond.pool.internal.slot.Request;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import org.junit.jupiter.api.Test;
@@ -141,5 +147,91 @@ class OutageTest extends PoolFixture {
 
         await(() -> pool.stats().destroyed() == 20 && pool.stats().creating() == 0);
         assertThat(factory.attempts).hasValue(21);
+    }
+
+    @Test
+    void anOutageEndsWhenThePoolHasNoRoomLeftToProbe() {
+        start(builder(1, 2));
+        factory.onCreate = WidgetFactory.throwing(refused);
+        pool.resize(2, 2);
+        await(() -> pool.health() == Health.DEGRADED);
+
+        pool.resize(1, 1);
+        clock.advance(millis(10));
+
+        assertThat(pool.health()).isEqualTo(Health.HEALTHY);
+    }
+
+    @Test
+    void resumingEndsTheBackOff() {
+        startDown(builder(1, 1));
+        await(() -> pool.stats().createFailures() == 1);
+        factory.onCreate = WidgetFactory.NOTHING;
+
+        pool.suspend();
+        pool.resume();
+
+        await(() -> pool.stats().idle() == 1);
+    }
+
+    @Test
+    void aFullServerIsNotAskedAgainForAReplacementThatNobodyNeeds() throws Exception {
+        start(builder(0, 2));
+        Lease<Widget> lease = pool.acquire();
+        factory.refusal = Refusal.BUSY;
+        factory.onCreate = WidgetFactory.throwing(new IOException("too many clients"));
+        lease.repair(new IOException());
+        await(() -> pool.stats().createFailures() == 1);
+
+        pass(seconds(3), seconds(1));
+
+        assertThat(factory.attempts).hasValue(2);
+    }
+
+    @Test
+    void anOutageHasIdleResourcesCheckedSoThatHealthTellsTheTruth() {
+        start(builder(1, 2));
+        clock.advance(seconds(1));
+        factory.made.get(0).dead = true;
+        factory.onCreate = WidgetFactory.throwing(refused);
+
+        pool.resize(2, 2);
+
+        await(() -> pool.stats().size() == 0);
+        assertThat(pool.health()).isEqualTo(Health.DOWN);
+    }
+
+    @Test
+    void aBorrowerThatWillNotWaitOutAnOutageGetsItsOwnAttemptUnlessTheLoginIsWrong() {
+        factory.onCreate = WidgetFactory.throwing(refused);
+        Settings empty = Settings.defaults().with(PoolSettings.MIN_SIZE, 0);
+        Lender<Widget> lender = Lender.start(factory, new PoolSpec(name, empty, clock, null, List.of(), null), false);
+        pool = new LeasingPool<>(lender);
+        Callable<?> borrow =
+                () -> lender.acquireOrFail(Request.PLAIN, seconds(30).toNanos());
+
+        for (Refusal refusal :
+                List.of(Refusal.UNREACHABLE, Refusal.UNREACHABLE, Refusal.CREDENTIALS, Refusal.CREDENTIALS)) {
+            factory.refusal = refusal;
+            assertThat(failure(waiter(borrow)))
+                    .isInstanceOf(PoolRefusedException.class)
+                    .hasCause(refused);
+        }
+
+        assertThat(factory.attempts).hasValue(3);
+    }
+
+    @Test
+    void aPoolThatNobodyAsksStillLearnsThatTheServerIsBack() {
+        startDown(builder(0, 1));
+        assertThat(pool.tryAcquire()).isEmpty();
+        await(() -> pool.stats().createFailures() == 1);
+        pass(seconds(3), seconds(1));
+        assertThat(pool.health()).isEqualTo(Health.DOWN);
+
+        factory.onCreate = WidgetFactory.NOTHING;
+        pass(seconds(1), seconds(1));
+
+        assertThat(pool.health()).isEqualTo(Health.HEALTHY);
     }
 }

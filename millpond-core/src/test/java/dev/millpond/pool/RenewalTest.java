@@ -3,6 +3,7 @@ package dev.millpond.pool;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -35,7 +36,7 @@ class RenewalTest extends PoolFixture {
         }
 
         assertThat(factory.made.subList(0, 20)).allMatch(Widget::isDestroyed);
-        assertThat(times).hasSizeGreaterThan(8);
+        assertThat(times).hasSizeGreaterThan(8).anyMatch(step -> step < 100);
         assertThat(factory.mostOpen).hasValue(20);
     }
 
@@ -118,5 +119,58 @@ class RenewalTest extends PoolFixture {
 
         await(() -> factory.made.stream().allMatch(widget -> widget.isDestroyed() == widget.stopgap));
         assertThat(borrow(3)).noneMatch(lease -> lease.get().stopgap);
+    }
+
+    /** Passes time in a pool of one, letting each renewal end. */
+    private void renewFor(Duration time) {
+        for (long left = time.toMillis(); left > 0; left -= 100) {
+            clock.advance(millis(100));
+            await(() -> pool.stats().size() == 1);
+        }
+    }
+
+    @Test
+    void aSecondRunOfStopgapsIsRetriedAsSoonAsTheFirst() {
+        factory.onCreate = widget -> widget.stopgap = true;
+        start(aging(1, 1));
+        renewFor(seconds(10));
+        factory.onCreate = WidgetFactory.NOTHING;
+        renewFor(seconds(4));
+        int before = factory.attempts.get();
+
+        factory.onCreate = widget -> widget.stopgap = true;
+        pool.renew();
+        renewFor(seconds(1));
+
+        assertThat(factory.attempts).hasValueGreaterThan(before + 2);
+    }
+
+    @Test
+    void aLongLeaseHoldsUpTheRenewalOfOthersForASecond() throws Exception {
+        start(aging(1, 1));
+        pool.acquire();
+        clock.advance(seconds(1));
+        pool.resize(2, 2);
+        await(() -> pool.stats().idle() == 1);
+
+        clock.advance(seconds(100));
+        assertThat(pool.stats().size()).isEqualTo(2);
+        clock.advance(seconds(1));
+
+        await(factory.made.get(1)::isDestroyed);
+    }
+
+    @Test
+    void theOldestIsRenewedFirstWhereverItStands() throws Exception {
+        start(aging(2, 2));
+        clock.advance(seconds(1));
+        pool.acquire().repair(new IOException());
+        await(() -> pool.stats().created() == 3);
+        factory.onCreate = widget -> hang.enter();
+
+        clock.advance(seconds(100));
+
+        await(() -> hang.stuck() == 1);
+        assertThat(factory.made).extracting(Widget::isDestroyed).containsExactly(true, true, false);
     }
 }

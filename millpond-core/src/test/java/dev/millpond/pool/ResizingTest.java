@@ -3,12 +3,15 @@ package dev.millpond.pool;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.millpond.monitor.LoadSample;
 import dev.millpond.monitor.PoolStats;
+import dev.millpond.monitor.SizeChange;
+import dev.millpond.monitor.Sizing;
 import dev.millpond.monitor.SizingDecision;
 import java.util.List;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import dev.millpond.monitor.LoadSample;
 import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Test;
 
@@ -175,5 +178,51 @@ class ResizingTest extends PoolFixture {
 
         await(() -> factory.open.get() == 1);
         assertThat(cold.isDestroyed()).isTrue();
+    }
+
+    @Test
+    void aRotatingPoolShrinksThoughEveryResourceIsUsedInTurn() throws Exception {
+        start(builder(1, 4)
+                .lendingOrder(LendingOrder.ROTATE)
+                .idleTimeout(seconds(10))
+                .validateAfter(seconds(999)));
+        borrow(4).forEach(Lease::close);
+
+        for (int second = 0; second < 20; second++) {
+            for (int i = 0; i < 8; i++) {
+                pool.acquire().close();
+            }
+            clock.advance(seconds(1));
+        }
+
+        assertThat(pool.stats().size()).isBetween(1, 2);
+    }
+
+    @Test
+    void thePolicyHearsOfABorrowerThatCameAndWentBetweenTwoSamples() throws Exception {
+        AtomicBoolean waited = new AtomicBoolean();
+        start(builder(1, 1).sizingPolicy(() -> sample -> {
+            waited.compareAndSet(false, sample.waited());
+            return SizingDecision.of(1, "testing");
+        }));
+        pool.acquire();
+
+        await(() -> {
+            assertThat(pool.tryAcquire()).isEmpty();
+            clock.advance(millis(1));
+            return waited.get();
+        });
+    }
+
+    @Test
+    void aSurgeThatTakesSeveralTicksIsReportedOnce() {
+        factory.onCreate = widget -> hang.enter();
+        pool = builder(0, 40).sizing(Sizing.FIXED).build();
+        clock.advance(millis(100));
+        SizeChange first = pool.stats().lastSizeChange().orElseThrow();
+
+        clock.advance(millis(100));
+
+        assertThat(pool.stats().lastSizeChange()).containsSame(first);
     }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millpond.monitor.Health;
 import dev.millpond.pool.RemoteFactory.Refusal;
+import dev.millpond.pool.internal.Invariants;
 import java.io.IOException;
 import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
@@ -118,5 +119,26 @@ class SlowFactoryTest extends PoolFixture {
         clock.advance(millis(500));
 
         assertThat(pool.acquire().get().id).isEqualTo(2);
+    }
+
+    @Test
+    void hungQuestionsForANewLoginComeOneAtATimeAndAreCapped() {
+        WidgetFactory asking = new WidgetFactory() {
+            @Override
+            public boolean hasNewLogin() {
+                hang.enter();
+                return false;
+            }
+        };
+        asking.refusal = Refusal.CREDENTIALS;
+        asking.onCreate = WidgetFactory.throwing(new IOException("wrong password"));
+        pool = Pool.builder(asking).clock(clock).maxSize(1).build();
+        await(() -> pool.stats().createFailures() == 1);
+
+        pass(seconds(3), millis(500));
+        assertThat(Invariants.callsInFlight(pool)).isEqualTo(1);
+
+        pass(seconds(300), seconds(5));
+        assertThat(pool.stats().overdue()).isEqualTo(18);
     }
 }

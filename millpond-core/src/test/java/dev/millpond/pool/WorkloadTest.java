@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -530,5 +531,38 @@ class WorkloadTest extends KeyedFixture {
         });
 
         assertThat(stats("web").borrows()).isEqualTo(1);
+    }
+
+    @Test
+    void aFreePlaceGoesToAKeysReserveBeforeAnotherKeysGrowth() throws Exception {
+        keyed = keyed(10, 3).clock(clock).workloads(WEB.withReserve(1)).build();
+        keyed.acquire("a");
+        keyed.workload("web").acquire("b");
+        keyed.workload("web").acquire("c");
+        var more = List.of(keyed.acquireAsync("b"), keyed.acquireAsync("c"));
+        var reserve = keyed.workload("web").acquireAsync("a");
+
+        keyed.resize(0, 4);
+
+        result(reserve);
+        assertThat(more).noneMatch(Future::isDone);
+    }
+
+    @Test
+    void aPolicyThatAimsLowTakesNoReserveWhileOthersWait() {
+        AtomicInteger decisions = new AtomicInteger();
+        start(builder(0, 3)
+                .workloads(WEB.withReserve(1), BATCH)
+                .sizingPolicy(() -> sample -> SizingDecision.of(1, "decision " + decisions.incrementAndGet())));
+        flood("batch", 5);
+        await(() -> pool.stats().size() == 3);
+
+        await(() -> {
+            clock.advance(millis(1));
+            return decisions.get() > 5;
+        });
+
+        assertThat(pool.stats().size()).isEqualTo(3);
+        assertThat(factory.attempts).hasValue(3);
     }
 }

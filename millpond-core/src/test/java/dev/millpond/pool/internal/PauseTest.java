@@ -9,6 +9,7 @@ import dev.millpond.monitor.internal.PoolSpec;
 import dev.millpond.pool.PoolSettings;
 import dev.millpond.pool.ResourceFactory;
 import dev.millpond.pool.internal.slot.Slot;
+import dev.millpond.pool.internal.state.Partition;
 import dev.millpond.testing.Hang;
 import dev.millpond.testing.LogCapture;
 import dev.millpond.testing.TestClock;
@@ -148,6 +149,25 @@ class PauseTest {
 
         assertThat(lender.acquire()).isSameAs(slot);
         assertThat(server.interrupts()).isZero();
+        new PoolOperations<>(lender.engine()).close(Duration.ZERO);
+    }
+
+    @Test
+    void aTickThatIsItselfFrozenJudgesNoAge() throws Exception {
+        TestClock clock = new TestClock();
+        Settings settings = Settings.defaults().with(PoolSettings.RECLAIM_AFTER, Duration.ofSeconds(20));
+        Lender<Object> lender = start("refrozen", settings, clock);
+        Slot<Object> slot = lender.acquire();
+        long stamp = slot.stamp();
+        clock.advance(Duration.ofSeconds(1));
+        Partition<Object> partition = lender.entries().partition;
+        partition.watch.cancel();
+        clock.jump(Duration.ofMinutes(1));
+
+        lender.engine().enter((state, now) -> state.touch(partition).tick(0, true, now));
+
+        assertThat(slot.isLent(stamp)).isTrue();
+        slot.release(stamp);
         new PoolOperations<>(lender.engine()).close(Duration.ZERO);
     }
 }

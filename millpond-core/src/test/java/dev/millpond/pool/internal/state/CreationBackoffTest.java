@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.millpond.pool.RemoteFactory.Refusal;
 import java.io.IOException;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class CreationBackoffTest {
@@ -114,5 +116,47 @@ class CreationBackoffTest {
 
         backoff.startAfresh(sequence);
         assertThat(backoff.holdsLogins(now)).isFalse();
+    }
+
+    @Test
+    void aServerThatHangsUpGetsOneCreationAtATimeAndIsForgottenOnceNobodyTriesIt() {
+        succeed(1);
+        backoff.provedUnfit(cause, now);
+
+        backoff.expire(now + 4999 * MILLIS);
+        assertThat(backoff.mayCreateInParallel(0)).isFalse();
+
+        backoff.expire(now + 5000 * MILLIS);
+        assertThat(backoff.isTroubled()).isFalse();
+        assertThat(backoff.failure()).isNull();
+    }
+
+    @Test
+    void onceTheUsualTimeIsKnownAHangIsAnOutageUnlessALaterCreationHasWorked() {
+        succeed(2);
+
+        backoff.becameOverdue(1, true, now);
+        assertThat(backoff.isTroubled()).isFalse();
+        backoff.becameOverdue(3, true, now);
+        assertThat(backoff.isOutage()).isTrue();
+    }
+
+    @Test
+    void aFullServerThatFallsSilentIsProbed() {
+        failAndWait(Refusal.BUSY);
+
+        backoff.becameOverdue(++sequence, true, now);
+
+        assertThat(backoff.needsProbe()).isTrue();
+        assertThat(backoff.failure()).isNull();
+    }
+
+    @Test
+    void retriesAreJitteredSoThatPoolsDoNotKeepInStep() {
+        List<Long> waits = Stream.generate(() -> failAndWait(Refusal.UNREACHABLE))
+                .limit(30)
+                .toList();
+
+        assertThat(Set.copyOf(waits.subList(10, 30))).hasSizeGreaterThan(1);
     }
 }

@@ -3,7 +3,9 @@ package dev.millpond.pool.internal.state;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.millpond.config.Settings;
+import dev.millpond.pool.PoolSettings;
 import dev.millpond.pool.internal.state.FactoryCall.Kind;
+import java.time.Duration;
 import org.junit.jupiter.api.Test;
 
 class TimeLimitsTest {
@@ -68,5 +70,22 @@ class TimeLimitsTest {
         assertThat(times.hurryCheck(15 * SECOND, LIMITS)).isTrue();
         times.noteCheck(SECOND / 2);
         assertThat(times.hurryCheck(SECOND, LIMITS)).isTrue();
+    }
+
+    @Test
+    void aCreationIsSparedTenMinutesAtMostAndOnlyUntilOneSucceeds() {
+        assertThat(times.interruptCreation(500 * SECOND)).isTrue();
+        assertThat(times.interruptCreation(600 * SECOND)).isTrue();
+
+        times.noteCreation(0, LIMITS);
+
+        assertThat(times.interruptCreation(16 * SECOND)).isTrue();
+    }
+
+    @Test
+    void theSecondAttemptGetsNoLongerThanABorrowerWaits() {
+        Limits impatient = Limits.of(Settings.defaults().with(PoolSettings.ACQUIRE_TIMEOUT, Duration.ofSeconds(2)));
+
+        assertThat(times.limit(Kind.CREATE, true, impatient)).isEqualTo(2 * SECOND);
     }
 }
