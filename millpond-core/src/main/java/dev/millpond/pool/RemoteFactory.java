@@ -23,7 +23,7 @@ public interface RemoteFactory<T> extends ResourceFactory<T> {
 
     /**
      * Tells whether the factory now has another login than the one that was last refused, as after a secret has been rotated.
-     * While logins are refused the pool asks this twice a second, on a pool thread, and a yes ends its back-off.
+     * While logins are refused the pool asks this once or twice a second, on a pool thread, and a yes ends its back-off.
      */
     default boolean hasNewLogin() throws Exception {
         return false;

@@ -302,6 +302,24 @@ class HungCallTest extends PoolFixture {
     }
 
     @Test
+    void anEmptyPoolThatHungDestructionsKeepFromCreatingIsDegraded() throws Exception {
+        start(builder(0, 1));
+        factory.onDestroy = widget -> hang.enter();
+        int cap = 18; // Twice the maximum, and sixteen more.
+
+        for (int i = 1; i <= cap; i++) {
+            int hung = i;
+            pool.acquire().repair(new IllegalStateException());
+            await(() -> hang.stuck() == hung);
+            clock.advance(seconds(5));
+            await(() -> pool.stats().overdue() == hung && pool.stats().creating() == 0);
+        }
+
+        assertThat(pool.stats().size()).isZero();
+        assertThat(pool.health()).isEqualTo(Health.DEGRADED);
+    }
+
+    @Test
     void aPoolWhoseOnlyResourceIsInAHungCheckIsDegraded() {
         start(builder(1, 1).keepaliveTime(seconds(10)));
         factory.onValidate = widget -> hang.enter();

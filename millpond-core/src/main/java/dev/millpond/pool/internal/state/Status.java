@@ -148,7 +148,8 @@ final class Status<T> {
             return working == 0 ? Health.DOWN : Health.DEGRADED;
         }
         boolean checksAreLate = table.size() > 0 && calls.awaited() > 0 && calls.onTime(Kind.REPAIR) == 0;
-        if (watch.isFailing() || (working == 0 && (checksAreLate || backoff.isUnfit()))) {
+        boolean createsSlowly = backoff.isUnfit() || Supply.excess(calls, limits) >= 0;
+        if (watch.isFailing() || (working == 0 && (checksAreLate || createsSlowly))) {
             return Health.DEGRADED;
         }
         boolean cannotGrow = backoff.isOutage() || census.busy() >= limit();
