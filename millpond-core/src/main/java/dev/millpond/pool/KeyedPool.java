@@ -15,7 +15,8 @@ import java.util.function.Function;
  * <p>As a {@link PoolControl} it stands for all its keys together: its statistics are sums, with {@code minPerKey} as the
  * minimum and {@code maxTotal} as the maximum. It is degraded while any key is failing, and down when all are.
  *
- * @param <K> the key; it needs {@code equals} and {@code hashCode}, and its {@code toString} appears in errors
+ * @param <K> the key; it needs {@code equals} and {@code hashCode}, and must not change once it has been used. Its
+ *     {@code toString} appears in errors.
  * @param <T> the resource
  */
 public interface KeyedPool<K, T> extends KeyedLeaseSource<K, T>, PoolControl, AutoCloseable {

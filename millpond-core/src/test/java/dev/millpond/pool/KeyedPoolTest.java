@@ -98,6 +98,24 @@ class KeyedPoolTest extends KeyedFixture {
     }
 
     @Test
+    void aKeyObjectThatIsChangedAndUsedAgainNeverGetsItsFormerResources() throws Exception {
+        try (KeyedPool<List<Integer>, Integer> byList = KeyedPool.<List<Integer>, Integer>builder(key -> {
+                    Integer tenant = key.get(0);
+                    return () -> tenant;
+                })
+                .name(name)
+                .build()) {
+            List<Integer> key = new ArrayList<>(List.of(0));
+            for (int tenant : List.of(0, 0, 1024)) { // Their hashes differ only in high bits.
+                key.set(0, tenant);
+                try (Lease<Integer> lease = byList.acquire(key)) {
+                    assertThat(lease.get()).isEqualTo(tenant);
+                }
+            }
+        }
+    }
+
+    @Test
     @SuppressWarnings("UnusedVariable") // Clearing the variable is what lets the key go.
     void nothingKeepsAForgottenKeyAlive() throws Exception {
         keyed = keyed(1, 10).clock(clock).build();

@@ -24,8 +24,7 @@ final class Keys<K, T> {
      */
     private volatile AtomicReferenceArray<@Nullable Lender<T>> shortcuts = new AtomicReferenceArray<>(FEWEST_SHORTCUTS);
 
-    private static int indexOf(Object key, AtomicReferenceArray<?> shortcuts) {
-        int hash = key.hashCode();
+    private static int indexOf(int hash, AtomicReferenceArray<?> shortcuts) {
         return (hash ^ (hash >>> 16)) & (shortcuts.length() - 1);
     }
 
@@ -37,8 +36,11 @@ final class Keys<K, T> {
     @Nullable
     Lender<T> inUse(K key) {
         AtomicReferenceArray<@Nullable Lender<T>> all = shortcuts;
-        Lender<T> lender = all.get(indexOf(key, all));
-        return lender != null && Objects.equals(key, lender.key) && isInUse(lender) ? lender : lookUp(key);
+        int hash = key.hashCode();
+        Lender<T> lender = all.get(indexOf(hash, all));
+        return lender != null && lender.keyHash == hash && Objects.equals(key, lender.key) && isInUse(lender)
+                ? lender
+                : lookUp(key);
     }
 
     private @Nullable Lender<T> lookUp(K key) {
@@ -47,7 +49,7 @@ final class Keys<K, T> {
             return null;
         }
         AtomicReferenceArray<@Nullable Lender<T>> all = shortcuts;
-        int index = indexOf(key, all);
+        int index = indexOf(lender.keyHash, all);
         // A lender closes before it is forgotten, so this or forget() removes the shortcut.
         if (all.get(index) == null && all.compareAndSet(index, null, lender) && lender.gateHas(Gate.CLOSED)) {
             all.compareAndSet(index, lender, null);
@@ -81,7 +83,7 @@ final class Keys<K, T> {
     void forget(K key) {
         lenders.computeIfPresent(key, (same, lender) -> lender.gateHas(Gate.CLOSED) ? null : lender);
         AtomicReferenceArray<@Nullable Lender<T>> all = shortcuts;
-        int index = indexOf(key, all);
+        int index = indexOf(key.hashCode(), all);
         Lender<T> lender = all.get(index);
         if (lender != null && lender.gateHas(Gate.CLOSED)) {
             all.compareAndSet(index, lender, null);

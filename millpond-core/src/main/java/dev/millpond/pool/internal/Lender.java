@@ -18,6 +18,7 @@ import dev.millpond.pool.internal.slot.Waiter;
 import dev.millpond.pool.internal.slot.Waiter.Patience;
 import dev.millpond.pool.internal.slot.Waiter.Verdict;
 import dev.millpond.pool.internal.state.Pooled;
+import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -32,8 +33,9 @@ public final class Lender<T> extends SlotTable<Pooled<T>> {
     /** How long {@link #tryAcquire} waits for a check. */
     static final long CHECK_WAIT_NANOS = 100_000_000;
 
-    /** Its key, in a keyed pool. */
+    // In a keyed pool: its key, and the hash that the key had at the start.
     final @Nullable Object key;
+    final int keyHash;
 
     private final Engine<T> engine;
     private final PartitionEntries<T> entries;
@@ -47,6 +49,7 @@ public final class Lender<T> extends SlotTable<Pooled<T>> {
     Lender(Engine<T> engine, @Nullable Object key, Events events, ResourceFactory<T> factory, Runnable whenForgotten) {
         super(engine.limits().max());
         this.key = key;
+        this.keyHash = Objects.hashCode(key);
         this.engine = engine;
         this.entries = new PartitionEntries<>(engine, this, events, factory, whenForgotten);
         this.clock = engine.runtime.clock();
