@@ -76,7 +76,12 @@ record Workload(Class<?> benchmark, String method, int threads, int size) {
         }
         // A driver has much to compile, and so have the wait queue, through which workloads borrow, and a tick.
         // Many timers, keys or virtual threads also take a few collections to settle in the heap.
-        List<Class<?>> slowToSettle = List.of(PostgresBenchmark.class, ScaleBenchmark.class, TimerBenchmark.class, OrderBenchmark.class, VirtualTaskBenchmark.class);
+        List<Class<?>> slowToSettle = List.of(
+                PostgresBenchmark.class,
+                ScaleBenchmark.class,
+                TimerBenchmark.class,
+                OrderBenchmark.class,
+                VirtualTaskBenchmark.class);
         if (slowToSettle.contains(benchmark) || subject.equals(ConnectionSource.WITH_WORKLOADS)) {
             return 3000;
         }
