@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A keyed pool's lenders, by key. Thread-safe. */
 final class Keys<K, T> {
-    /** With this many shortcuts for each key, at least seven keys in eight get one. */
+    /** With this many shortcuts for each key, about nine keys in ten get one. */
     private static final int SHORTCUTS_PER_KEY = 4;
 
     private static final int FEWEST_SHORTCUTS = 16;
@@ -20,7 +20,7 @@ final class Keys<K, T> {
 
     /**
      * Some of those lenders, by their key's hash. Among many keys, going straight to one saves the cache miss on the map's
-     * node. A lender keeps its shortcut until it is forgotten, so two busy keys never fight over one.
+     * node. No lender takes a shortcut from another, so two busy keys never fight over one. A larger array starts empty.
      */
     private volatile AtomicReferenceArray<@Nullable Lender<T>> shortcuts = new AtomicReferenceArray<>(FEWEST_SHORTCUTS);
 

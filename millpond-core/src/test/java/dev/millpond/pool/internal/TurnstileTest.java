@@ -7,10 +7,12 @@ import dev.millpond.config.Settings;
 import dev.millpond.monitor.MonotonicClock;
 import dev.millpond.monitor.internal.PoolSpec;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Time passes only as a waiter reads it, so one thread can play both parts. */
 class TurnstileTest {
@@ -19,32 +21,33 @@ class TurnstileTest {
     private final Turnstile turnstile = new Turnstile(this::readTime);
     private long now;
     private long freedAt = Long.MAX_VALUE;
+    private boolean othersKeepWinning;
 
     private long readTime() {
         now += STEP;
         if (now >= freedAt) {
             freedAt = Long.MAX_VALUE;
             turnstile.takenAt = Turnstile.FREE;
+        } else if (othersKeepWinning) {
+            turnstile.takenAt = now;
         }
         return now;
     }
 
     @ParameterizedTest
-    @CsvSource({"true, true", "true, false", "false, true"})
-    void aThreadWaitsForTheTurnIfItOrTheHolderIsVirtual(boolean holderIsVirtual, boolean waiterIsVirtual) {
-        assertThat(turnstile.take(holderIsVirtual)).isTrue();
-        freedAt = Turnstile.STALLED_NANOS / 2;
+    @ValueSource(booleans = {true, false})
+    void onceAVirtualThreadHasComeEveryThreadWaitsForTheTurn(boolean virtual) {
+        assertThat(turnstile.take(true)).isTrue();
+        freedAt = Turnstile.PATIENCE_NANOS / 2;
 
-        assertThat(turnstile.take(waiterIsVirtual)).isTrue();
-        assertThat(now).isGreaterThanOrEqualTo(Turnstile.STALLED_NANOS / 2);
+        assertThat(turnstile.take(virtual)).isTrue();
+        assertThat(now).isGreaterThanOrEqualTo(Turnstile.PATIENCE_NANOS / 2);
     }
 
     @Test
-    void platformThreadsLeaveTheirWaitingToTheLock() {
-        turnstile.take(false);
-
+    void platformThreadsAloneDoNotEvenReadTheTime() {
         assertThat(turnstile.take(false)).isFalse();
-        assertThat(now).isEqualTo(2 * STEP);
+        assertThat(now).isZero();
     }
 
     @Test
@@ -55,22 +58,36 @@ class TurnstileTest {
         long gaveUpAt = now;
         assertThat(turnstile.take(true)).isFalse();
 
-        assertThat(gaveUpAt).isBetween(Turnstile.STALLED_NANOS, Turnstile.STALLED_NANOS + 4 * STEP);
+        assertThat(gaveUpAt).isBetween(Turnstile.PATIENCE_NANOS, Turnstile.PATIENCE_NANOS + 4 * STEP);
         assertThat(now).isEqualTo(gaveUpAt + STEP);
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void onlyAPlatformThreadThatKeepsLosingGoesOnToTheLock(boolean virtual) {
+        turnstile.take(true);
+        othersKeepWinning = true;
+        freedAt = 2 * Turnstile.PATIENCE_NANOS;
+
+        assertThat(turnstile.take(virtual)).isEqualTo(virtual);
+    }
+
     @Test
-    void anEntryHasTheTurnAndFreesItEvenIfAnErrorThrowsItOut() {
+    @Tag("virtual-threads")
+    void aVirtualThreadsEntryHasTheTurnAndFreesItEvenIfAnErrorThrowsItOut() throws Exception {
         PoolSpec spec = new PoolSpec("turn", Settings.defaults(), MonotonicClock.SYSTEM, null, List.of(), null);
         Engine<Object> engine = new Engine<>(spec, false, false);
         AtomicBoolean hadTurn = new AtomicBoolean();
-
-        assertThatThrownBy(() -> engine.enter((state, time) -> {
+        FutureTask<?> entry = new FutureTask<>(
+                () -> engine.enter((state, time) -> {
                     hadTurn.set(engine.turnstile.takenAt != Turnstile.FREE);
                     throw new StackOverflowError();
-                }))
-                .isInstanceOf(StackOverflowError.class);
+                }),
+                null);
 
+        Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, entry);
+
+        assertThatThrownBy(entry::get).hasCauseInstanceOf(StackOverflowError.class);
         assertThat(hadTurn.get()).isEqualTo(Runtime.version().feature() >= 24);
         assertThat(engine.turnstile.takenAt).isEqualTo(Turnstile.FREE);
     }
