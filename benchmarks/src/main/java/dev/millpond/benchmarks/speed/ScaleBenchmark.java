@@ -235,7 +235,9 @@ public class ScaleBenchmark {
     public void manyWaiters(Count waiters, Readings readings) throws Exception {
         try (Pool<Object> pool =
                 Pool.builder(Object::new).minSize(16).maxSize(16).build()) {
-            readings.record(Crowd.run(Crowd.virtualThreads(), waiters.subject, pool::acquire, Thread::yield));
+            // A method reference would name a superinterface that earlier commits lack.
+            Callable<AutoCloseable> borrow = () -> pool.acquire();
+            readings.record(Crowd.run(Crowd.virtualThreads(), waiters.subject, borrow, Thread::yield));
         }
     }
 
