@@ -1,6 +1,7 @@
 package dev.millpond.pool.internal;
 
 import java.util.concurrent.atomic.AtomicLongFieldUpdater;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -9,14 +10,18 @@ import org.jspecify.annotations.Nullable;
  * next to block as well. The JVM then wakes them one at a time, each behind all other runnable threads. So hundreds can be
  * stuck outside the queue, where they have no place in line and no deadline.
  *
- * <p>So once a virtual thread has come, every thread takes the <i>turn</i> before the lock, and stays runnable while it waits
- * for that. The turn guards nothing: a thread that gives up on it just goes on to the lock.
+ * <p>So once a virtual thread has come, every thread takes the <i>turn</i> before the lock. It spins for that, and naps in
+ * between, so it depends on nobody to wake it. A nap can use up an unpark, so a waiter must look at its flags after each entry.
+ * The turn guards nothing: a thread that gives up on it just goes on to the lock.
  */
 final class Turnstile {
     static final long FREE = 0;
 
-    /** Longer than a usual entry. After this a waiting thread lets others run. */
-    static final long SPIN_NANOS = 50_000;
+    /** Longer than a usual entry. */
+    private static final long SPIN_NANOS = 50_000;
+
+    /** A yield would keep the carrier busy, perhaps on the core that a preempted holder needs. */
+    private static final long NAP_NANOS = 200_000;
 
     /** Longer than the system usually preempts a thread. A holder that takes this long may need a carrier itself. */
     static final long PATIENCE_NANOS = 20_000_000;
@@ -60,7 +65,6 @@ final class Turnstile {
         return sawVirtual && await(virtual);
     }
 
-    @SuppressWarnings("ThreadPriorityCheck") // Yielding only makes it fairer.
     private boolean await(boolean virtual) {
         long arrivedAt = time.getAsLong();
         for (long now = arrivedAt, spinningSince = now; ; now = time.getAsLong()) {
@@ -76,7 +80,7 @@ final class Turnstile {
             if (now - spinningSince < SPIN_NANOS) {
                 Thread.onSpinWait();
             } else {
-                Thread.yield();
+                LockSupport.parkNanos(NAP_NANOS);
                 spinningSince = time.getAsLong();
             }
         }

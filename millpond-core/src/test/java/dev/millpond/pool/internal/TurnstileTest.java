@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Time passes only as a waiter reads it, so one thread can play both parts. */
 class TurnstileTest {
-    private static final long STEP = Turnstile.SPIN_NANOS / 4;
+    private static final long STEP = Turnstile.PATIENCE_NANOS / 20;
 
     private final Turnstile turnstile = new Turnstile(this::readTime);
     private long now;
@@ -27,6 +27,7 @@ class TurnstileTest {
         now += STEP;
         if (now >= freedAt) {
             freedAt = Long.MAX_VALUE;
+            othersKeepWinning = false;
             turnstile.takenAt = Turnstile.FREE;
         } else if (othersKeepWinning) {
             turnstile.takenAt = now;
