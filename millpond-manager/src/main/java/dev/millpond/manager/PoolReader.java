@@ -11,6 +11,7 @@ import dev.millpond.manager.Node.Entry;
 import dev.millpond.manager.Node.Form;
 import dev.millpond.manager.Node.Mapping;
 import dev.millpond.pool.PoolSettings;
+import dev.millpond.thread.internal.VirtualDefaults;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -84,7 +85,7 @@ final class PoolReader {
                 kind.ifPresent(known -> reportUnknown(entry, known));
             }
         });
-        settings = ThreadsKind.withDependentDefault(settings);
+        settings = VirtualDefaults.apply(settings);
         checkTogether(kind);
         return kind.map(known -> new PoolDefinition(
                 pool.key(), known, List.copyOf(declared.values()), settings, fromFiles, loader, pool.line()));

@@ -8,16 +8,10 @@ import dev.millpond.kind.PoolKind;
 import dev.millpond.kind.RunningPool;
 import dev.millpond.thread.ThreadPool;
 import dev.millpond.thread.ThreadPoolSettings;
-import dev.millpond.thread.internal.VirtualDefaults;
 import java.util.List;
 
 /** The type {@code threads}. */
 final class ThreadsKind implements PoolKind {
-    /** Writes out the default that depends on another setting, so that reports show it and reloads compare it. */
-    static Settings withDependentDefault(Settings settings) {
-        return VirtualDefaults.apply(settings);
-    }
-
     @Override
     public String type() {
         return "threads";

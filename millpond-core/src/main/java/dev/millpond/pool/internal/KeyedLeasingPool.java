@@ -103,11 +103,12 @@ public final class KeyedLeasingPool<K, T> extends PoolOperations<T> implements K
     @Override
     public boolean evict(K key) {
         Lender<T> lender = keys.unclosed(key);
-        boolean known = known(key).isPresent();
-        if (lender != null) {
-            lender.entries().evict();
+        if (lender == null) {
+            return false;
         }
-        return known;
+        boolean wasInUse = !lender.gateHas(Gate.EVICTED);
+        lender.entries().evict();
+        return wasInUse;
     }
 
     @Override
